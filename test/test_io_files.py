@@ -13,6 +13,7 @@ from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.joints import JOINTS
 from skel_action_ros.body.recording import Recording, Span
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.io.files.journal import journal
 from skel_action_ros.io.files.table import BLOCK
 from skel_action_ros.io.recordings import (
     is_recording,
@@ -270,3 +271,25 @@ def test_a_zed_export_is_read_as_far_as_it_is_whole(tmp_path, caplog):
         assert frames.ids.tolist() == [2] * (count - 1) and frames.stamps[1] == 0.2
         np.testing.assert_allclose(frames.joints[-1], person(), atol=1e-5)
     assert "cut short" in caplog.text
+
+
+def test_a_journal_outlives_an_error_only_if_it_holds_somebody(tmp_path):
+    seconds = [
+        Frames.of_person(n + np.arange(10) / 10, np.tile(person(), (10, 1, 1))) for n in (0, 1)
+    ]
+
+    def record(runs, error=None):
+        with journal(tmp_path / "new" / "a.csv") as save:
+            for frames in runs:
+                save(frames)
+            if error:
+                raise error
+
+    record(seconds)
+    with pytest.raises(SkelActionError, match=r"^nobody$"):
+        record([], SkelActionError("nobody"))
+    assert not list(tmp_path.glob("new/*"))
+    with pytest.raises(SkelActionError, match=r"disk full; what came before is in .*partial\.csv"):
+        record(seconds, OSError("disk full"))
+    (recording,) = read_recordings(*tmp_path.glob("new/*"))
+    np.testing.assert_allclose(recording.frames.stamps, np.arange(20) / 10)

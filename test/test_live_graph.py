@@ -353,8 +353,8 @@ def test_record_watch_and_doctor(live, tmp_path):
     watch = live.command("watch")
     to_bag = live.command("record", "-o", tmp_path / "bag")
     to_csv = live.command("record", "-o", tmp_path / "a.csv")
-    killed = live.command("record", "-o", tmp_path / "cut")
-    until(lambda: all("recording" in program.output for program in (to_bag, to_csv, killed)))
+    killed = [live.command("record", "-o", tmp_path / name) for name in ("cut", "cut.csv")]
+    until(lambda: all("recording" in program.output for program in (to_bag, to_csv, *killed)))
     until(lambda: live.perform(live.camera, KICK) and KICK in watch.output)
     for program in (watch, to_bag, to_csv):
         program.terminate()
@@ -362,11 +362,14 @@ def test_record_watch_and_doctor(live, tmp_path):
     for name in ("bag", "a.csv"):
         (recording,) = read_recordings(tmp_path / name)
         assert np.ptp(recording.frames.joints[:, -1, 2]) > 0.3, "the kick is not in it"
-    live.perform(live.camera, KICK)
-    killed.kill()
-    killed.finish()
-    (partial,) = tmp_path.glob("cut.*.partial/cut")
-    assert len(read_recordings(partial)[0].frames) > 10
+    (journal,) = tmp_path.glob("cut.*.partial.csv")
+    until(lambda: live.perform(live.camera, KICK) and journal.stat().st_size > 20_000)
+    for program, pattern in zip(killed, ("cut.*.partial/cut", "cut.*.partial.csv"), strict=True):
+        program.kill()
+        program.finish()
+        (partial,) = tmp_path.glob(pattern)
+        assert len(read_recordings(partial)[0].frames) > 10
+    assert not list(tmp_path.glob("a.*.partial.csv"))
     again = live.command("record", "-o", tmp_path / "bag")
     assert again.finish() == 1 and "--force" in again.output
 

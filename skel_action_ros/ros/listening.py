@@ -15,7 +15,7 @@ from skel_action_ros.ros.finder import Finder
 from skel_action_ros.ros.loop import Loop
 from skel_action_ros.settings.input import InputSettings
 
-_CHUNK = 256  # frames that are joined at a time
+SAVE_EVERY = 1.0  # seconds
 
 
 def find_feed(node: Any, settings: InputSettings, patience: float) -> Feed:
@@ -48,11 +48,11 @@ def listen(
 
 
 class Collector:
-    """Decodes messages into frames, and counts those that it cannot."""
+    """Decodes messages into frames, and counts those that it cannot. `save` gets each second's."""
 
-    def __init__(self, decoder: Decoder) -> None:
+    def __init__(self, decoder: Decoder, save: Callable[[Frames], None] = lambda _: None) -> None:
         self.refused, self.refusal = 0, ""
-        self._decoder = decoder
+        self._decoder, self._save = decoder, save
         self._chunks: list[Frames] = []
         self._latest: list[Frames] = []
 
@@ -70,9 +70,10 @@ class Collector:
             self._latest.append(
                 Frames(*times, np.array([count]), *bodies, decoder.frame_id, decoder.axes)
             )
-        if len(self._latest) == _CHUNK:
+        if self._latest and time.monotonic() - self._latest[0].arrivals[0] > SAVE_EVERY:
             self._chunks.append(Frames.joined(self._latest))
             self._latest = []
+            self._save(self._chunks[-1])
 
     def frames(self) -> Frames | None:
         """All so far."""

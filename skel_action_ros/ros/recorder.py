@@ -1,4 +1,4 @@
-"""Save a driver's skeletons. However a bag's recording ends, what came so far is kept."""
+"""Save a driver's skeletons. However the recording ends, what came so far is kept."""
 
 import sys
 import time
@@ -10,15 +10,15 @@ from tqdm import tqdm
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.bags.writer import BagWriter, writing_bag
+from skel_action_ros.io.files.journal import journal
 from skel_action_ros.io.recordings import check_output, write_recordings
 from skel_action_ros.ros.feed import Feed
-from skel_action_ros.ros.listening import Collector, find_feed, listen
+from skel_action_ros.ros.listening import SAVE_EVERY, Collector, find_feed, listen
 from skel_action_ros.ros.session import tool_node
 from skel_action_ros.ros.stops import catching_stops
 from skel_action_ros.settings.input import InputSettings
 
 _PATIENCE = 15.0  # seconds to find the topic
-_SAVE_EVERY = 1.0  # seconds
 
 
 def record(path: Path, settings: InputSettings, namespace: str, seconds: float, force: bool) -> int:
@@ -45,11 +45,12 @@ def record(path: Path, settings: InputSettings, namespace: str, seconds: float, 
         nothing = SkelActionError(f"{feed.topic} sent no skeletons, so {path} was not written")
         with catching_stops() as stops, bar:
             if feed.shared or path.suffix.lower() == ".csv":
-                collector = Collector(feed.decoder)
-                gather(collector.add)
-                if (frames := collector.frames()) is None or not len(frames.ids):
-                    raise nothing
-                write_recordings([Recording(feed.topic, frames)], path, force=force)
+                with journal(path) as save:
+                    collector = Collector(feed.decoder, save)
+                    gather(collector.add)
+                    if (frames := collector.frames()) is None or not len(frames.ids):
+                        raise nothing
+                    write_recordings([Recording(feed.topic, frames)], path, force=force)
                 return count
             with writing_bag(path, force) as bag:
                 gather(_saving_into(bag, feed))
@@ -64,7 +65,7 @@ def _saving_into(bag: BagWriter, feed: Feed) -> Callable[[bytes], None]:
     def write(data: bytes) -> None:
         nonlocal saved
         bag.write(feed.topic, feed.type_name, time.time(), data)
-        if time.monotonic() - saved > _SAVE_EVERY:
+        if time.monotonic() - saved > SAVE_EVERY:
             bag.save()
             saved = time.monotonic()
 

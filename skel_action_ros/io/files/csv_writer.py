@@ -35,7 +35,7 @@ def write_csv(
     )
     for number, recording in enumerate(recordings, 1):
         about = [f"{number} {Path(recording.name).name}"] * several
-        _write_recording(file, recording, about + [recording.tags.get(name, "") for name in tags])
+        write_rows(file, recording, about + [recording.tags.get(name, "") for name in tags])
 
 
 def _line(cells: Iterable[str]) -> str:
@@ -44,7 +44,8 @@ def _line(cells: Iterable[str]) -> str:
     return text.getvalue().removesuffix(",\r\n")
 
 
-def _write_recording(file: BinaryIO, recording: Recording, extra: list[str]) -> None:
+def write_rows(file: BinaryIO, recording: Recording, extra: list[str]) -> None:
+    """Add a recording's rows, each with the cells `extra` before its joints."""
     frames = recording.frames
     sizes = np.maximum(frames.counts, 1)  # a frame with nobody in it is one empty row
     times, present = np.repeat(frames.stamps, sizes), np.repeat(frames.counts > 0, sizes)
