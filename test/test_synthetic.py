@@ -111,7 +111,9 @@ def test_what_clashes_with_an_action_stays_in_its_own_kind(kind):
     assert np.abs(np.median(bone_lengths(joints), axis=1) / bone_lengths(j.REST) - 1).max() < 0.5
     torso, spine = joints[:, :, j.TORSO], joints[:, :, j.NECK] - joints[:, :, j.TORSO]
     crosses_the_room = np.ptp(torso[..., :2], axis=1).max() > 1.5
-    changes_height = np.ptp(torso[..., 2], axis=1).max() > 0.33
+    # A tilted camera lifts a walker's torso, and guessed legs move the feet: it takes both.
+    heights = torso[..., 2], torso[..., 2] - joints[:, :, 11::3, 2].min(axis=2)
+    changes_height = np.ptp(heights, axis=2).min(axis=0).max() > 0.3
     bends_low = (spine[..., 2] / np.linalg.norm(spine, axis=-1)).min() < 0.5
     hand_to_head = np.minimum(*(apart(joints, j.HEAD, hand) for hand in (5, 8)))
     assert crosses_the_room == (kind == "walking")

@@ -167,8 +167,11 @@ AT_THE_HEAD = (
     Habit((0.04, -0.09, 0.3, 65), None, 0.035, 0.03, 2.0, 0.02, 1.8),  # hair
     Habit((-0.02, -0.1, 0.17, 50), None, 0.02, 0.015, 2.5, 0.01, 2),  # the neck
     _both((0.16, -0.12, 0.17, 25), 0.03, 0.012, 2.0, 0.015, 3),  # both at the face
+    _both((0.14, -0.08, 0.2, 50), 0.04, 0.006, 2.0, 0.01, 2.5),  # rubbing the eyes, or glasses
+    _both((0.06, -0.05, 0.27, 60), 0.04, 0.02, 1.5, 0.02, 2.5),  # tying the hair, or a hat
     _both((0.0, -0.09, 0.26, 80), 0.02, 0.008, 1.5, 0.01, 3),  # behind the head
 )
+_BETWEEN = (*HANDLING[:5], *(habit._replace(seconds=1.5) for habit in RESTING[:3] * 2))
 
 KINDS = {
     "standing": Kind((STANDING,), RESTING * 2 + FIDGETING, 3),
@@ -177,7 +180,7 @@ KINDS = {
     "working": Kind((AT_A_COUNTER, AT_A_COUNTER, SEATED[:4:3]), WORKING + HANDLING[3:6], 3),
     "reaching": Kind((STANDING[:5],), REACHING * 2 + RESTING[:3] + WORKING[5:7], 1.5),
     "seated": Kind((SEATED,) * 4 + (ON_A_STOOL,), LOUNGING * 2 + TALKING + HANDLING[:3], 2.5),
-    "hand_to_head": Kind((STANDING, AT_A_COUNTER, SEATED), AT_THE_HEAD + HANDLING[:5], 3),
+    "hand_to_head": Kind((STANDING, AT_A_COUNTER, SEATED), AT_THE_HEAD + _BETWEEN, 3),
     "walking": Kind((STANDING[:2],), RESTING[:3] * 4 + RESTING[3:7] + HANDLING[::3], 2, walks=True),
     "sitting_down": Kind((STANDING + SEATED[:5],), RESTING[:3] + LOUNGING[:3], 0.7, restless=3),
     "stooping": Kind((STANDING[:4] + STOOPED,), RESTING[:3] + WORKING[5:], 0.7, restless=2),

@@ -61,6 +61,7 @@ def _visit(rng: Generator, times: F64, kind: Kind) -> F64:
     joints = body.joints(poses + travel.gait(rng, times, places, poses), places, stance)
     if not kind.walks and rng.random() < (0.5 if seated.all() else 0.15):
         joints = tracker.with_guessed_legs(rng, times, joints)
+    joints = tracker.with_stray_legs(rng, times, joints, 3.0 if kind.walks else 0.3)
     joints = tracker.with_glitches(rng, times, tracker.tilted(rng, joints), rng.exponential(6))
     return tracker.jittered(rng, times, joints, rng.lognormal(np.log(0.003), 0.5))
 

@@ -62,3 +62,16 @@ def with_glitches(rng: Generator, times: F64, joints: F64, per_minute: float) ->
         during = slice(*np.searchsorted(times, (start, start + rng.lognormal(-1.8, 0.7))))
         glitched[during, middle : middle + 2] += np.cumsum(rng.normal(0, 0.07, (2, 3)), axis=0)
     return glitched
+
+
+def with_stray_legs(rng: Generator, times: F64, joints: F64, per_minute: float) -> F64:
+    """Now and then a hidden leg is put on something else, and points there for a while."""
+    strayed = joints.copy()
+    for _ in range(rng.poisson(per_minute * times[-1] / 60)):
+        start, hip = rng.uniform(0, times[-1]), rng.choice((j.LEFT_HIP, j.RIGHT_HIP))
+        during = slice(*np.searchsorted(times, (start, start + rng.lognormal(-0.4, 0.8))))
+        bones = np.diff(joints[during, hip : hip + 3], axis=1)
+        astray = bones + rng.normal(0, 0.35, 3) + rng.normal(0, 0.25, (2, 3))
+        astray *= (np.linalg.norm(bones, axis=2) / np.linalg.norm(astray, axis=2))[..., None]
+        strayed[during, hip + 1 : hip + 3] = joints[during, hip, None] + astray.cumsum(axis=1)
+    return strayed

@@ -26,7 +26,7 @@ def stay(rng: Generator, times: F64, shuffles: bool) -> F64:
 
 def walk(rng: Generator, times: F64) -> F64:
     """Places (T, 3) of somebody who crosses a room this way and that, and sometimes stops."""
-    here, heading, pace = rng.uniform(*_ROOM), rng.uniform(0, 360), rng.uniform(0.5, 1.4)
+    here, heading, pace = rng.uniform(*_ROOM), rng.uniform(0, 360), rng.uniform(0.3, 1.4)
     moments, places = [0.0], [(*here, heading)]
     while moments[-1] <= times[-1]:
         there = max(rng.uniform(*_ROOM, (3, 2)), key=lambda spot: float(np.hypot(*(spot - here))))
@@ -49,7 +49,7 @@ def gait(rng: Generator, times: F64, places: F64, poses: F64) -> F64:
     change = np.diff(places, axis=0, prepend=places[:1]) / np.diff(times, prepend=-1)[:, None]
     ahead, aside, turning = figure.turned(change, figure.Z, -places[:, 2]).T
     effort = np.hypot(ahead, aside) + np.abs(turning) / 300
-    hertz = rng.uniform(0.9, 1.1) * (0.65 + 0.22 * effort)
+    hertz = rng.uniform(0.3, 0.7) + 0.3 * effort
     phase = cycles(times, hertz)[:, None] + (0, np.pi)
     stride = np.sin(phase) * (15 / hertz)[:, None]  # degrees of thigh for each m/s
     lift = np.maximum(np.cos(phase + 0.45), 0) ** 2 * np.tanh(1.8 * effort)[:, None]
