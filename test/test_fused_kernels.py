@@ -102,6 +102,9 @@ def test_scores_agree_with_numpy(rows):
     clear = readout > 0.11
     np.testing.assert_allclose(scores[picked][clear], expected[clear], atol=2e-3)
     assert clear.any() and scores[picked][~clear].max() <= 0.11
+    ungated = np.prod(np.clip([readout, familiarity], 0, 1), axis=0)
+    found = fused.scores_of(model, codes.astype(np.float32))
+    np.testing.assert_allclose(found[clear], ungated[clear], atol=2e-3)
 
 
 def test_a_mirror_image_has_the_same_code(frames, rows):

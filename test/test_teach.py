@@ -8,7 +8,10 @@ from teach_helpers import events, heard, shown, two_actions
 
 from skel_action_ros import Recognizer, SkelActionError, forget, teach
 from skel_action_ros.body.synthetic import Act, everyday, script
+from skel_action_ros.body.synthetic.figure import pose
+from skel_action_ros.body.synthetic.moves import MOVES, Move
 from skel_action_ros.learn.archive import recordings_of, with_recordings
+from skel_action_ros.learn.fused import lookalikes
 from skel_action_ros.learn.teaching.shown import takes_in
 from skel_action_ros.learn.train import refit
 
@@ -32,6 +35,39 @@ def test_a_held_pose_is_one_event_that_ends_promptly(frames):
     (span,) = script([Act("stop", seconds=12.0)], 50, person=1).spans
     assert start.stamp < span.start + 2
     assert span.end - 1.5 < end.stamp < span.end + 0.7
+
+
+def test_a_stroke_from_a_guard_is_an_event_each_time_and_the_guard_is_none():
+    guard = pose((0.22, -0.05, -0.02, 10), (0.22, -0.05, -0.02, 10))
+    jab = ((0.25, pose((0.57, -0.1, 0.03, 50), guard[1])), (0.3, guard), (0.6, guard))
+
+    def boxing(jabs, seed):
+        move = Move(((0.6, guard), (1.5, guard)), jab, jabs, ((1.0, guard),))
+        recording = script([Act("jab", move=move)], seed, person=1)
+        return recording.frames, recording.spans[0]
+
+    takes = []
+    for frames, span in (boxing(1, seed) for seed in (1, 2)):
+        takes.append(frames.joints[abs(frames.stamps - np.mean(span[:2])) < 1.1])
+    recognizer = Recognizer(teach("jab", takes))
+    for jabs in (0, 4):
+        heard_now = recognizer.run(boxing(jabs, 3)[0]) + recognizer.flush()
+        assert sum(event.phase == "start" for event in heard_now) == jabs
+
+
+def test_the_idle_arm_may_hold_something():
+    cup, move = (0.27, -0.06, -0.24, 20), MOVES["come_here"]
+    holding = (tuple((gap, pose(key[2], cup)) for gap, key in keys) for keys in move[:2])
+    act = Act("come_here", move=Move(*holding, move.repeats))
+    assert heard(two_actions(), act, act) == ["come_here"] * 2
+
+
+def test_an_action_like_everyday_movement_needs_a_higher_score():
+    model = teach("bend", shown("bend"), teach("wave", shown("two_hand_wave")))
+    likeness, kinds = lookalikes.likeness(model)
+    assert kinds[1] in ("stooping", "sitting_down")
+    assert likeness[0] < 0.05 < 0.2 < likeness[1]
+    assert model.arrays["thresholds"][1] > model.arrays["thresholds"][0] + 0.1
 
 
 def test_a_label_that_names_a_side_is_sided_and_its_mirror_image_can_be_another_action():

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from stream_helpers import alone, heard, play, scene
 
-from skel_action_ros import ActionClassifier, Recognizer, SkelActionError
+from skel_action_ros import ActionClassifier, Recognizer, SkelActionError, teach
 from skel_action_ros.body import synthetic
 from skel_action_ros.body.joints import mirrored
 from skel_action_ros.body.recording import Dataset
@@ -19,8 +19,10 @@ from skel_action_ros.cli.main import main
 from skel_action_ros.io.recordings import write_recordings
 from skel_action_ros.learn.archive import recordings_of
 from skel_action_ros.learn.evaluation.metrics import GRACE
-from skel_action_ros.learn.train import train, warnings_about
+from skel_action_ros.learn.examples import BACKGROUND, examples_of
+from skel_action_ros.learn.train import refit, train, warnings_about
 from skel_action_ros.recognize.model import Model
+from skel_action_ros.settings.features import FeatureSettings
 
 OWN = ["come_here", "punch", "squat"]
 
@@ -45,6 +47,24 @@ def test_thresholds_come_from_held_out_people_and_confusion_is_named():
     assert 0.5 < model.info["held_out_f1"] < 1
     warnings = warnings_about(model, dataset)
     assert warnings and all("hello" in text and "goodbye" in text for text in warnings)
+
+
+def test_the_way_into_an_action_counts_for_it_more_and_more_and_never_for_another():
+    (example,) = examples_of([recorded(["punch", "salute"], 0)], FeatureSettings())
+    targets, scores = example.rising()
+    for take in (0, 1):
+        own = np.flatnonzero(targets == take)
+        assert (np.diff(own) == 1).all() and (np.diff(scores[own]) >= 0).all()
+        assert (scores[own[0]], scores[own[-1]]) == (0, 1)
+        assert targets[own[0] - 1] == BACKGROUND
+    assert not scores[targets < 0].any()
+
+
+def test_a_refit_tunes_the_trained_actions_again_although_one_was_taught():
+    trained = train(Dataset("own", tuple(recorded(OWN, seed) for seed in range(3))), keep=True)
+    model = refit(teach("stop", [synthetic.perform("stop", 7, pause=1.5)], trained))
+    assert model.info["tuned"] == OWN
+    assert hears(model, [*OWN, "stop"]) == [*OWN, "stop"]
 
 
 @pytest.mark.parametrize("names", [("point left", "point right"), ("links", "rechts")])

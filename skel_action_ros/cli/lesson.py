@@ -14,7 +14,6 @@ from skel_action_ros.cli.terminal import Terminal
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.fused.fused_model import labels_of
 from skel_action_ros.learn.teaching import teach
-from skel_action_ros.learn.teaching.separation import everyday_trial
 from skel_action_ros.learn.teaching.shown import recordings_in, takes_in
 from skel_action_ros.settings.input import InputSettings
 
@@ -64,7 +63,7 @@ class Lesson:
         with self._losing_no_take(), delivery.connect(arguments.namespace) as link:
             host = link.state["host"]  # the heartbeat may lapse while kernels compile
             terminal.status("Getting ready")
-            everyday_trial(self._model.features).peaks(teach.open_base("bundled"))  # warm up
+            teach.rehearse()
             known = ", ".join(labels_of(self._model)) or "no actions (--base bundled keeps ours)"
             terminal.say(f"The recogniser on {host} is muted until this ends.")
             terminal.say(f"{self._output} will replace its model, and starts from {known}.")

@@ -51,15 +51,12 @@ def _decoders() -> None:
 
 def _training() -> None:
     from skel_action_ros.body.synthetic import ACTIONS, perform
-    from skel_action_ros.learn.clips import clip_rows
     from skel_action_ros.learn.estimator import ActionClassifier
-    from skel_action_ros.recognize.encoder import Encoder
-    from skel_action_ros.recognize.model import open_model
+    from skel_action_ros.learn.teaching.teach import rehearse
     from skel_action_ros.settings.recognition import METHODS
 
     labels = 2 * list(ACTIONS)[:2]
     clips = [perform(label, seed) for seed, label in enumerate(labels)]
     for method in METHODS:
         ActionClassifier(method).fit(clips, labels).predict(clips[:1])
-    model = open_model("bundled")
-    Encoder(model, 4).encode(clip_rows(clips[0], 30.0, model.features))
+    rehearse()

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
 from skel_action_ros.arrays import F32
-from skel_action_ros.body.joints import JOINT_COUNT, LOWER_LEGS, PARTS, TORSO
+from skel_action_ros.body.joints import JOINT_COUNT, LOWER_LEGS, PARTS, REST, TORSO
 from skel_action_ros.learn.bones import REST_DIRECTIONS, assembled, directions, drift
 from skel_action_ros.learn.examples import UNSURE, Example
 
@@ -20,6 +20,7 @@ TURN = 0.12  # of a whole limb's direction, in radians, likewise
 JITTER = 0.008  # metres, on average
 
 _SEATED = np.array([(1, 0.15, -0.1), (0, 0, -1), (1, -0.15, -0.1), (0, 0, -1)], "f4")
+_LEGS_LEAD = 3.0  # in a kick the arms only balance, however far they swing
 _HISTORY = 2.0  # seconds
 _LOOP = 0.5  # seconds: the shortest stretch that may be a hold or a cycle
 _SEAM = 0.25  # the largest jump where it repeats, as a share of how far the action reaches
@@ -64,6 +65,26 @@ def with_other_legs(example: Example, rng: Generator, leg_labels: Collection[str
     needs_legs = np.array([*(label in leg_labels for label in example.labels), False])
     targets = np.where(needs_legs[example.takes], UNSURE, example.targets)
     return replace(example, joints=joints, targets=targets)
+
+
+def quiet_arms(example: Example) -> list[int]:
+    """The shoulders of the arms that move far less than the busiest limb, in a lone performance."""
+    if len(example.labels) != 1:
+        return []
+    postures = _postures(example)[example.takes == 0]
+    limbs = postures[:, 5::3] - postures[:, 3::3]
+    reach = np.linalg.norm(limbs - (REST[5::3] - REST[3::3]), axis=2).max(axis=0, initial=0)
+    reach[2:] *= _LEGS_LEAD
+    return [3 + 3 * arm for arm in range(2) if reach[arm] < 0.5 * reach.max()]
+
+
+def with_other_arm(example: Example, shoulder: int, other: Example, rng: Generator) -> Example:
+    """The same, with one arm drawn towards whatever it does in `other`."""
+    elapsed = (example.times - example.times[0] + rng.uniform(0, 20)) % np.ptp(other.times)
+    theirs = directions(other.joints[np.searchsorted(other.times[:-1], other.times[0] + elapsed)])
+    bones, arm = directions(example.joints), slice(shoulder + 1, shoulder + 3)
+    bones[:, arm] += rng.uniform(0.3, 1) * (theirs - bones)[:, arm]
+    return replace(example, joints=assembled(bones, example.joints[:, TORSO]))
 
 
 def find_loop(example: Example, take: int) -> tuple[int, int] | None:

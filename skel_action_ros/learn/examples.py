@@ -3,7 +3,7 @@
 A label's span includes its wind-up, when the action cannot yet be told, and often idle time at
 both ends. Frames are therefore aligned by progress, the share of the span's movement done so
 far. The middle should score, the start and the return should not, and the frames in between
-are left out of the fit.
+are unsure.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,6 +25,7 @@ from skel_action_ros.settings.features import FeatureSettings
 BACKGROUND, UNSURE = -1, -2
 
 UNSURE_FROM, SCORES_FROM, SCORES_TO = 0.2, 0.4, 0.88  # progress
+LATER = ((1.2, 2.4), (0.0, 0.25))  # an action's seconds, and those that its rise is put off by
 LONGEST_WAIT = 1.6  # seconds from UNSURE_FROM, so that a long action scores early on
 SHORTEST, OVERRUN = 0.6, 0.3  # seconds: a brief action scores for so long, even past its end
 FADE = 0.15  # seconds unsure after SCORES_TO
@@ -33,7 +34,9 @@ _PIECE = 120.0  # seconds
 _KEPT = [(name, ROW[name]) for name in ("stamp", "born", "slot", "person", "posture")]
 _KEPT += [("rise", np.dtype("f4"))]
 _PAD_RATE = 15.0  # Hz
-_LEAD_IN, _LEAD_OUT, _LOWERING = 0.5, 1.6, 0.6  # seconds
+_LEAD_IN, _LEAD_OUT, _LOWERING, _STANCE = 0.5, 1.6, 0.6, 0.3  # seconds
+_SAME = 0.12  # metres from a held pose
+_DWELLS, _STAYS = 0.4, 0.85  # the share in that pose of a clip, and of the time since reaching it
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,23 @@ class Example:
     def performed(self) -> list[int]:
         """The takes that have frames to score."""
         return [take for take in np.unique(self.targets).tolist() if take >= 0]
+
+    def rising(self) -> tuple[I64, F64]:
+        """The targets, with the unsure frames before each take's own, and their scores, 0 to 1.
+
+        Left out, those frames could score for another action that begins in the same way. A long
+        action rises later, since it has time to be told from such another.
+        """
+        targets, scores = self.targets.copy(), np.zeros(len(self.times))
+        for take in self.performed():
+            own, inside = np.flatnonzero(self.targets == take), self.takes == take
+            lead_in = np.flatnonzero((inside & (self.targets == UNSURE))[: own[0]])
+            times = self.times[frames := np.r_[lead_in, own]]
+            later = np.interp(np.ptp(self.times[inside | (self.targets == take)]), *LATER)
+            risen = min(self.times[own[0]] + later, times[-1])
+            ramp = min(times[0] + later / 2, risen - 1e-3), risen
+            targets[frames], scores[frames] = take, np.interp(times, ramp, (0, 1))
+        return targets, scores
 
     def frames(self) -> Frames:
         """As a tracker would send it."""
@@ -131,25 +151,41 @@ def _pieces(example: Example) -> Iterator[Example]:
 
 
 def _padded(times: F64, joints: Array, label: str) -> tuple[F64, Array, list[Span]]:
-    """Put rest around a clip. Arms that are up at either end move from and to rest."""
-    before, raising = _to_rest(joints[0], _LEAD_IN)
-    after, lowering = _to_rest(joints[-1], _LEAD_OUT)
+    """Put rest around a clip. Arms that are up at either end move from and to rest.
+
+    That way is part of a held pose. Around any other movement the ends are a stance, such as a
+    boxer's guard, and taking it up is no action.
+    """
+    stroke = not _held(joints - joints[:, TORSO, None])
+    before, raising = _to_rest(joints[0], _STANCE * stroke, _LEAD_IN)
+    after, lowering = _to_rest(joints[-1], _STANCE * stroke, _LEAD_OUT)
+    raising, lowering = (0.0, 0.0) if stroke else (raising, lowering)
     span = Span(times[0] - raising, times[-1] + lowering, label)
     earlier = times[0] - np.arange(len(before), 0, -1) / _PAD_RATE
     later = times[-1] + np.arange(1, len(after) + 1) / _PAD_RATE
     return np.r_[earlier, times, later], np.concatenate([before[::-1], joints, after]), [span]
 
 
-def _to_rest(posture: Array, seconds: float) -> tuple[Array, float]:
-    """Frames that lower the arms and then wait, and how long the lowering takes."""
+def _held(postures: Array) -> bool:
+    """Whether a clip comes to its first or last posture, stays, and goes no further from rest."""
+    away = np.linalg.norm(postures - REST, axis=-1)
+    end = max(0, -1, key=lambda frame: float(away[frame].sum()))
+    near = np.flatnonzero(np.linalg.norm(postures - postures[end], axis=-1).max(axis=1) < _SAME)
+    stays = len(near) > max(_DWELLS * len(postures), _STAYS * np.ptp(near))
+    return bool(stays and (away - away[end]).max() < _SAME)
+
+
+def _to_rest(posture: Array, held: float, seconds: float) -> tuple[Array, float]:
+    """Frames that hold the arms, lower them and wait, and how long the lowering takes."""
     rest = posture.copy()
     for shoulder in (LEFT_SHOULDER, RIGHT_SHOULDER):
         arm = slice(shoulder + 1, shoulder + 3)
         if posture[shoulder + 2, 2] > posture[TORSO, 2] - 0.1:
             rest[arm] = posture[shoulder] + REST[arm] - REST[shoulder]
     lowering = _LOWERING if (rest != posture).any() else 0.0
-    elapsed = np.arange(1, (lowering + seconds) * _PAD_RATE) / _PAD_RATE
-    share = (1 - np.cos(np.pi * np.minimum(elapsed / _LOWERING, 1)))[:, None, None] / 2
+    held = held if lowering else 0.0
+    elapsed = np.arange(1, (held + lowering + seconds) * _PAD_RATE) / _PAD_RATE - held
+    share = (1 - np.cos(np.pi * np.clip(elapsed / _LOWERING, 0, 1)))[:, None, None] / 2
     frames = assembled(directions(posture + share * (rest - posture)), posture[TORSO])
     return frames + np.random.default_rng(0).normal(0, 0.002, frames.shape), lowering
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from skel_action_ros.arrays import F32, Array, Record, Records
 from skel_action_ros.jit import bind, inner, kernel
-from skel_action_ros.recognize.encoder import CODE, CONTEXT, FLAT_ROW, Encoder, advance
+from skel_action_ros.recognize.encoder import CODE, CONTEXT, ENCODER, FLAT_ROW, Encoder, advance
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.weights import aligned_zeros, narrowed
 
@@ -37,21 +37,44 @@ class FusedScorer:
     """Scores rows. Between the encoder's steps, a person keeps their last scores."""
 
     def __init__(self, model: Model, slots: int) -> None:
-        count = len(model.labels)
-        encoder, labels = Encoder(model, slots), aligned_zeros(count, LABEL)
-        head = model.array("head", np.float32, (count, CODE + 1))
-        prototypes = model.array("prototypes", np.float16, (count, PROTOTYPES, CODE))
-        (labels["weights"], labels["scale"]), labels["offset"] = narrowed(head[:, :-1]), head[:, -1]
-        labels["prototypes"], labels["prototype_scales"] = narrowed(prototypes)
-        labels["gate"] = model.array("gates", np.float32, (count, CONTEXT))
-        labels["gate_offset"] = np.where(labels["gate"].any(axis=1), 0.5, 1.0)
-        latest = np.zeros((slots, count), np.float32)
+        encoder, labels = Encoder(model, slots), _labels(model)
+        latest = np.zeros((slots, len(labels)), np.float32)
         state = (encoder.network, encoder.memories, labels, latest)
         self._score = bind(_score, state, like=(np.zeros(0, FLAT_ROW), latest))
 
     def score(self, rows: Records, scores: F32) -> None:
         """Fill `scores[i]` for each of `rows`."""
         self._score(rows, scores)  # a FLAT_ROW is the same bytes
+
+
+def scores_of(model: Model, codes: F32) -> F32:
+    """(codes, labels): what each label scores on each code, whichever side acts."""
+    labels, scores = _labels(model), np.empty((len(codes), len(model.labels)), np.float32)
+    labels["gate_offset"] = 1.0
+    _score_codes(aligned_zeros(1, ENCODER), labels, codes, scores)
+    return scores
+
+
+def _labels(model: Model) -> Records:
+    count = len(model.labels)
+    labels = aligned_zeros(count, LABEL)
+    head = model.array("head", np.float32, (count, CODE + 1))
+    prototypes = model.array("prototypes", np.float16, (count, PROTOTYPES, CODE))
+    (labels["weights"], labels["scale"]), labels["offset"] = narrowed(head[:, :-1]), head[:, -1]
+    labels["prototypes"], labels["prototype_scales"] = narrowed(prototypes)
+    labels["gate"] = model.array("gates", np.float32, (count, CONTEXT))
+    labels["gate_offset"] = np.where(labels["gate"].any(axis=1), 0.5, 1.0)
+    return labels
+
+
+@kernel
+def _score_codes(networks: Records, labels: Records, codes: F32, scores: F32) -> None:
+    network = networks[0]
+    for c in range(len(codes)):
+        for i in range(CODE):
+            network.code[i] = codes[c, i]
+        for label in range(len(labels)):
+            scores[c, label] = _judge(network, labels[label])
 
 
 @kernel

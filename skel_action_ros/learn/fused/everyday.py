@@ -5,21 +5,25 @@ movement is synthetic, so it holds nobody's data and no dataset's people.
 """
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
+from numpy.random import Generator
 
+from skel_action_ros.arrays import F32
 from skel_action_ros.body import synthetic
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Recording
-from skel_action_ros.features.stream import FeatureStream
+from skel_action_ros.body.synthetic import habits
+from skel_action_ros.features.stream import stream_for
 from skel_action_ros.learn.augment import varied
 from skel_action_ros.learn.examples import examples_of
 from skel_action_ros.learn.flailing import flailing
-from skel_action_ros.learn.fused import ridge
-from skel_action_ros.learn.fused.projection import draw_projection, encoder_of
+from skel_action_ros.learn.fused import lookalikes, ridge
+from skel_action_ros.learn.fused.projection import draw_projection
+from skel_action_ros.recognize.encoder import Encoder
 from skel_action_ros.recognize.model import BUNDLED, Model
 from skel_action_ros.settings.features import FeatureSettings
-from skel_action_ros.settings.recognition import TrackingSettings
 
 PATH = BUNDLED / "everyday.npz"
 NO_LABEL = "nothing"  # a model file needs one; this model has no head
@@ -29,7 +33,8 @@ PENALTY = 0.03
 EVERYDAY_WEIGHT = 100.0
 FLAILING_WEIGHT = 20.0
 
-_PIECE = 600.0  # seconds made at a time
+_HOURS_WHILE_WAITING = 3.0
+_RATES = (30, 15, 15)  # Hz
 _EVERY = 6  # steps of the encoder between examples
 
 
@@ -38,27 +43,44 @@ def blank() -> Model:
     return Model.load(PATH)
 
 
-def build(hours: float = 3.0, without: Collection[str] = ()) -> Model:
-    """Make the blank model anew from `hours` of everyday movement, and half as much flailing."""
-    projection = draw_projection(without=without)
-    encoder, features = encoder_of(projection), FeatureSettings()
-    sums = ridge.Sums.empty(0, PENALTY)
-    stream, rng = FeatureStream(features, TrackingSettings(max_people=4)), np.random.default_rng(0)
-    for frames, weight in _pieces(max(round(hours * 3600 / _PIECE), 1)):
-        parts = []
-        # Varied, or a model would learn only that the synthetic person's build means nothing.
-        for example in examples_of([Recording("", frames)], features):
-            stream.reset()
-            rows = stream.run(varied(example, rng).frames()).rows
-            parts.append(encoder.encode(rows, _EVERY, int(rng.integers(_EVERY)))[1])
-        codes = np.vstack(parts)
-        sums.add(codes, np.full(len(codes), weight / len(codes)), np.zeros((len(codes), 0)))
+def build(hours: float = 12.0, without: Collection[str] = ()) -> Model:
+    """Make the blank model anew from `hours` of everyday movement, and a third as much flailing."""
     data = [{"name": "synthetic everyday movement", "credit": "", "licence": "Apache-2.0"}]
-    arrays = projection | ridge.stored(sums.factor())
-    return Model("fused", (NO_LABEL,), features, arrays, {"data": data})
+    projection = draw_projection(without=without)
+    model = Model("fused", (NO_LABEL,), FeatureSettings(), projection, {"data": data})
+    calm = list(_each_kind(model, hours))
+    wild = _codes(model, flailing(hours * 1200, 0), np.random.default_rng(0))
+    shares = np.array([kind.share for kind in habits.KINDS.values()])
+    weights = [*(EVERYDAY_WEIGHT * shares / shares.sum()), FLAILING_WEIGHT]
+    sums = ridge.Sums.empty(0, PENALTY)
+    for codes, weight in zip([*calm, wild], weights, strict=True):
+        sums.add(codes, np.full(len(codes), weight / len(codes)), np.zeros((len(codes), 0)))
+    return replace(model, arrays=projection | ridge.stored(sums.factor()) | lookalikes.stored(calm))
 
 
-def _pieces(count: int) -> Iterator[tuple[Frames, float]]:
-    for seed in range(count):
-        yield synthetic.everyday(_PIECE, seed, rate=(30, 15, 15)[seed % 3]), EVERYDAY_WEIGHT / count
-        yield flailing(_PIECE / 2, seed), FLAILING_WEIGHT / count
+def with_lookalikes(model: Model) -> Model:
+    """The model, with everyday moments made for its encoder if its file has none."""
+    if lookalikes.ARRAY in model.arrays:
+        return model
+    moments = lookalikes.stored(_each_kind(model, _HOURS_WHILE_WAITING))
+    return replace(model, arrays=model.arrays | moments)
+
+
+def _each_kind(model: Model, hours: float) -> Iterator[F32]:
+    """The codes of an equal time at each kind of everyday movement."""
+    seconds = 3600 * hours / len(synthetic.KINDS) / len(_RATES)
+    for number, kind in enumerate(synthetic.KINDS):
+        rng, seeds = np.random.default_rng(number), enumerate(_RATES, number * len(_RATES))
+        runs = (synthetic.everyday(seconds, seed, rate, [kind]) for seed, rate in seeds)
+        yield np.vstack([_codes(model, frames, rng) for frames in runs])
+
+
+def _codes(model: Model, frames: Frames, rng: Generator) -> F32:
+    """Varied first, or a model would learn only that the synthetic person's build means nothing."""
+    examples = examples_of([Recording("", frames)], model.features)
+    encoder, stream, parts = Encoder(model, 4), stream_for(examples[0].frames(), model.features), []
+    for example in examples:
+        stream.reset()
+        rows = stream.run(varied(example, rng).frames()).rows
+        parts.append(encoder.encode(rows, _EVERY, int(rng.integers(_EVERY)))[1])
+    return np.vstack(parts)

@@ -16,7 +16,7 @@ from skel_action_ros.arrays import Array
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.examples import Example, examples_of
-from skel_action_ros.learn.fused import ridge, sides, tuning
+from skel_action_ros.learn.fused import everyday, lookalikes, ridge, sides, tuning
 from skel_action_ros.learn.fused.lessons import Batch, Traits, batches, traits_of
 from skel_action_ros.learn.fused.prototypes import prototypes_of
 from skel_action_ros.recognize import encoder
@@ -63,15 +63,17 @@ def fit(base: Model, recordings: Sequence[Recording], sided: Collection[str] = (
     known = labels_of(base)
     _check(recordings, examples, {*known, *traits}, sided)
     labels = check_labels([*known, *sorted(traits.keys() - set(known))])
-    model = _grown(base, labels, traits)
+    model = _grown(everyday.with_lookalikes(base), labels, traits)
     totals = Counter(dict(zip(labels, model.arrays[TAKES].tolist(), strict=True)))
-    folds = _folds(examples) if not known else [examples]
-    evidence = [_gather(batches(base, fold, labels, traits, totals), labels) for fold in folds]
+    folds, rest = _folds(examples) if not known else ([], examples)
+    parts = [part for part in (*folds, rest) if part]
+    evidence = [_gather(batches(base, part, labels, traits, totals), labels) for part in parts]
     prior = ridge.Sums.restored(base, model.arrays["head"])
     whole = reduce(add, evidence)
     model = _with_sides(model, whole.sample, len(known), sided)
     fitted, factor = _solved(model, prior, whole, len(known))
-    if len(folds) > 1:
+    fitted = tuning.with_usual_thresholds(fitted)
+    if folds:
         others = (reduce(add, evidence[:f] + evidence[f + 1 :]) for f in range(len(folds)))
         trials = [_solved(model, prior, part, 0)[0] for part in others]
         fitted = tuning.tuned(fitted, trials, folds)
@@ -117,7 +119,7 @@ def _check(
 def _grown(base: Model, labels: tuple[str, ...], traits: dict[str, Traits]) -> Model:
     """The base, with a row for each new label in the arrays that have one."""
     known = len(labels_of(base))
-    arrays = {name: base.arrays[name] for name in encoder.ARRAYS}
+    arrays = {name: base.arrays[name] for name in (*encoder.ARRAYS, lookalikes.ARRAY)}
     for name, (dtype, shape) in PER_LABEL.items():
         arrays[name] = np.zeros((len(labels), *shape), dtype)
         if known:
@@ -127,21 +129,25 @@ def _grown(base: Model, labels: tuple[str, ...], traits: dict[str, Traits]) -> M
         arrays[TAKES][row] += trait.takes
         arrays["hold"][row] = arrays["hold"][row] or tuning.hold(trait)
         arrays["linger"][row] = max(arrays["linger"][row], tuning.linger(trait))
-    untuned = np.isin(labels, base.info.get("tuned", []), invert=True)
-    arrays["thresholds"][untuned] = tuning.usual_thresholds(arrays["hold"])[untuned]
-    arrays["calibration"] = base.arrays.get("calibration", tuning.USUAL_CALIBRATION)
+    tuned = base.info.get("tuned")
+    arrays["calibration"] = base.arrays["calibration"] if tuned else tuning.USUAL_CALIBRATION
     return Model("fused", labels, base.features, arrays, dict(base.info))
 
 
-def _folds(examples: Sequence[Example]) -> list[list[Example]]:
-    """The examples by subject, in folds that each hold every label; else all in one."""
+def _folds(examples: Sequence[Example]) -> tuple[list[list[Example]], list[Example]]:
+    """Folds by subject, to leave out in turn, and the rest: what holds a label of too few."""
     subjects = sorted({example.subject for example in examples if example.labels})
+    if len(subjects) < _FOLDS:
+        return [], list(examples)
     fold_of = {subject: index % _FOLDS for index, subject in enumerate(subjects)}
     folds: list[list[Example]] = [[] for _ in range(_FOLDS)]
     for index, example in enumerate(examples):
         folds[fold_of.get(example.subject, index % _FOLDS)].append(example)
-    held = Counter(n for fold in folds for n in {e.labels[t] for e in fold for t in e.performed()})
-    return folds if len(subjects) >= _FOLDS and min(held.values()) > 1 else [list(examples)]
+    held = Counter(label for fold in folds for label in tuning.performed_in(fold))
+    if not (rare := {label for label, count in held.items() if count == 1}):
+        return folds, []
+    folds, rest = _folds([example for example in examples if rare.isdisjoint(example.labels)])
+    return folds, rest + [example for example in examples if not rare.isdisjoint(example.labels)]
 
 
 def _gather(stream: Iterable[Batch], labels: Sequence[str]) -> _Evidence:
@@ -149,9 +155,10 @@ def _gather(stream: Iterable[Batch], labels: Sequence[str]) -> _Evidence:
     kept: list[Batch] = []
     draws = np.zeros(0)
     for batch in stream:
-        sums.add(batch.codes, batch.weights, batch.labels[:, None] == np.arange(len(labels)))
+        own = batch.labels[:, None] == np.arange(len(labels))
+        sums.add(batch.codes, batch.weights, own * batch.wanted[:, None])
         # A uniform sample of each label: the codes with the smallest random numbers so far.
-        pool = Batch.joined([*kept, batch.at(batch.labels >= 0)])
+        pool = Batch.joined([*kept, batch.at(batch.wanted == 1)])
         draws = np.r_[draws, rng.random(len(pool.labels) - len(draws))]
         order = np.lexsort((draws, pool.labels))
         rank = np.arange(len(order)) - np.searchsorted(pool.labels[order], pool.labels[order])

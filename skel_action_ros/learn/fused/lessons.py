@@ -4,12 +4,14 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from skel_action_ros.arrays import F32, I64, Array
+from skel_action_ros.body import synthetic
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.features.stream import stream_for
 from skel_action_ros.learn import augment
@@ -17,10 +19,11 @@ from skel_action_ros.learn.examples import UNSURE, Example, examples_of
 from skel_action_ros.learn.flailing import flailing
 from skel_action_ros.recognize.encoder import RATE, Encoder
 from skel_action_ros.recognize.model import Model
+from skel_action_ros.settings.features import FeatureSettings
 
 VARIANTS = 120  # takes of each label, real and varied, that are enough
 MOST_COPIES = 24
-OTHER_LEGS, PROLONGED, PRECEDED = 0.2, 0.25, 0.5  # shares of the copies
+OTHER_LEGS, OTHER_ARM, PROLONGED, PRECEDED = 0.2, 0.5, 0.25, 0.5  # shares of the copies
 TYPICAL = 2.5  # seconds: a performance that scores for less weighs more for each
 _MINUTE = 60.0
 _EVERY = 4  # steps of the encoder between codes
@@ -32,6 +35,7 @@ class Batch(NamedTuple):
     codes: F32
     contexts: F32
     labels: I64  # indices; -1 is background
+    wanted: Array  # the score for that label; every other one should score 0
     weights: Array
 
     @classmethod
@@ -86,7 +90,7 @@ def batches(
     """
     rng, encoder, pending = np.random.default_rng(0), Encoder(base, 4), []
     stream = stream_for(examples[0].frames(), base.features)
-    pasts = (examples, examples_of([Recording("", flailing(160, 0))], base.features))
+    pasts = (examples, _aimless(base.features))
     idle_takes = max(sum(np.ptp(e.times) for e in examples if not e.performed()) / _MINUTE, 1)
     for example in examples:
         own = [example.labels[take] for take in example.performed()]
@@ -99,17 +103,24 @@ def batches(
             stream.reset()
             rows = stream.run(version.frames()).rows
             picked, codes, contexts = encoder.encode(rows, _EVERY, int(rng.integers(_EVERY)))
-            targets = version.targets[np.searchsorted(version.times, rows["stamp"][picked])]
+            frames = np.searchsorted(version.times, rows["stamp"][picked])
+            targets, wanted = (array[frames] for array in version.rising())
             lasting = np.bincount(version.targets - UNSURE, np.gradient(version.times))
-            weights = np.where(targets >= 0, np.sqrt(TYPICAL / lasting[targets - UNSURE]), 1.0)
-            sure = np.flatnonzero(targets != UNSURE)
-            weights = weights[sure] * worth[targets[sure]] * _EVERY / RATE / copies
-            pending.append(Batch(codes[sure], contexts[sure], indices[targets[sure]], weights))
+            weights = np.where(wanted == 1, np.sqrt(TYPICAL / lasting[targets - UNSURE]), 1.0)
+            weights *= worth[targets.clip(-1)] * _EVERY / RATE / copies
+            batch = Batch(codes, contexts, indices[targets.clip(-1)], wanted, weights)
+            pending.append(batch.at(targets != UNSURE))
             if sum(len(batch.codes) for batch in pending) > 2000:
                 yield Batch.joined(pending)
                 pending = []
     if pending:
         yield Batch.joined(pending)
+
+
+@cache
+def _aimless(features: FeatureSettings) -> list[Example]:
+    runs = flailing(96, 0), synthetic.everyday(320, 0, 10)
+    return examples_of([Recording("", frames) for frames in runs], features)
 
 
 def _versions(
@@ -123,8 +134,12 @@ def _versions(
     leg_labels = {label for label, trait in traits.items() if trait.uses_legs}
     sustained = [take for take in example.performed() if traits[example.labels[take]].sustained]
     loops = [loop for take in sustained if (loop := augment.find_loop(example, take))]
+    quiet, aimless = augment.quiet_arms(example), pasts[-1]
     for _ in range(copies - 1):
         version = example
+        for shoulder in (shoulder for shoulder in quiet if rng.random() < OTHER_ARM):
+            other = aimless[int(rng.integers(len(aimless)))]
+            version = augment.with_other_arm(version, shoulder, other, rng)
         if loops and rng.random() < PROLONGED:
             version = augment.prolonged(version, loops, rng)
         if len(example.labels) == 1 and rng.random() < PRECEDED:

@@ -1,9 +1,9 @@
 """Choose a model's thresholds and calibration, on people whom the fit has not seen."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,17 +16,21 @@ from skel_action_ros.body.recording import Span
 from skel_action_ros.features.stream import Run, stream_for
 from skel_action_ros.learn.evaluation import metrics
 from skel_action_ros.learn.examples import Example
+from skel_action_ros.learn.fused import lookalikes
 from skel_action_ros.learn.fused.lessons import Traits
 from skel_action_ros.recognize.classifier import Classifier
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.scorer import Scorer, open_scorer
 from skel_action_ros.settings.limits import MAX_PEOPLE
 
-CANDIDATES = np.arange(0.375, 0.71, 0.025)
+CANDIDATES = np.arange(0.325, 0.71, 0.025)
 TOLERANCE = 0.01  # of F1 given up for a higher threshold: a false action is worse than a missed one
 CONFUSED = 0.2  # the share of a label's takes, taken for one other label, that is worth a warning
-USUAL_CALIBRATION = np.array([11.0, -0.2], np.float32)
-_HOLDS = (0.12, 0.26)  # seconds
+USUAL_CALIBRATION = np.array([9.0, -0.07], np.float32)
+_LEAST, _CEILING = 0.29, 0.65  # of an untuned threshold
+_WARINESS = 7.0  # times the square of a label's score on everyday movement
+_FLOORS = ((1, 8), (0.45, _LEAST))  # labels, and the least threshold with so many
+_HOLDS = (0.12, 0.4)  # seconds
 _MOST_FRAMES = 40_000  # of each fold
 _APART = 0.9  # seconds between examples: the person is lost, and the clock does not jump
 
@@ -41,17 +45,22 @@ class _Trial(NamedTuple):
     spans: list[Span]
 
 
-def usual_thresholds(holds: F32) -> Array:
-    """Each label's threshold, by its hold, where there are no people to leave out.
+def with_usual_thresholds(model: Model) -> Model:
+    """`model` with a threshold for each label that was not tuned on people left out.
 
-    A label with few rivals scores higher on anything, and a brief action has less time to score.
+    It is higher for an action that is like everyday movement. It is also higher where there are
+    few labels, since most gestures are then unknown, and a label with few rivals scores on more.
     """
-    return np.asarray((0.44 + 0.18 / math.sqrt(len(holds))) * np.interp(holds, _HOLDS, (0.75, 1)))
+    wary = _LEAST + _WARINESS * lookalikes.likeness(model)[0] ** 2
+    usual = wary.clip(np.interp(len(model.labels), *_FLOORS), _CEILING)
+    kept = np.isin(model.labels, model.info.get("tuned", []))
+    thresholds = np.where(kept, model.arrays["thresholds"], usual).astype(np.float32)
+    return replace(model, arrays=model.arrays | {"thresholds": thresholds})
 
 
 def hold(traits: Traits) -> float:
     """The seconds for which a label must lead: fewer for a brief action."""
-    return float(np.interp(traits.seconds, (1.2, 2.5), _HOLDS))
+    return float(np.interp(traits.seconds, (1.4, 3.2), _HOLDS))
 
 
 def linger(traits: Traits) -> float:
@@ -59,18 +68,31 @@ def linger(traits: Traits) -> float:
     return min((0.35 if traits.sustained else 0.12) + 0.08 * max(traits.seconds - 3, 0), 3.0)
 
 
+def performed_in(examples: Iterable[Example]) -> set[str]:
+    """The labels that have frames to score."""
+    return {example.labels[take] for example in examples for take in example.performed()}
+
+
 def tuned(model: Model, trials: Sequence[Model], folds: Sequence[Sequence[Example]]) -> Model:
-    """`model` with the settings that serve each of `trials` best on the fold that it lacks."""
+    """`model` with the settings that serve each of `trials` best on the fold that it lacks.
+
+    A label that no fold holds keeps its threshold.
+    """
+    tried = sorted(performed_in(chain(*folds)))
+    choices = np.where(
+        np.isin(model.labels, tried), CANDIDATES[:, None], model.arrays["thresholds"]
+    )
+    choices = choices.astype(np.float32)
     held_out = [_trial(trial, fold) for trial, fold in zip(trials, folds, strict=True)]
-    outcomes = [[_outcome(trial, threshold) for trial in held_out] for threshold in CANDIDATES]
+    outcomes = [[_outcome(trial, thresholds) for trial in held_out] for thresholds in choices]
     f1 = np.array([metrics.total(outcome).f1 for outcome in outcomes])
     chosen = np.flatnonzero(f1 >= f1.max() - TOLERANCE)[-1] if f1.any() else len(f1) // 2
     arrays = {
-        "thresholds": np.full(len(model.labels), CANDIDATES[chosen], np.float32),
+        "thresholds": choices[chosen],
         "calibration": _calibration(held_out) - np.array([0, CANDIDATES[chosen]], np.float32),
     }
     info = {
-        "tuned": list(model.labels),
+        "tuned": tried,
         "held_out_f1": round(float(f1[chosen]), 3),
         "confusions": _confusions(outcomes[chosen]),
     }
@@ -93,8 +115,7 @@ def _trial(model: Model, examples: Sequence[Example]) -> _Trial:
     return _Trial(model, scorer, run, Classifier(model, scorer=scorer).score(run.rows), spans)
 
 
-def _outcome(trial: _Trial, threshold: float) -> metrics.Score:
-    thresholds = np.full(len(trial.model.labels), threshold, np.float32)
+def _outcome(trial: _Trial, thresholds: F32) -> metrics.Score:
     model = replace(trial.model, arrays=trial.model.arrays | {"thresholds": thresholds})
     events = Classifier(model, scorer=trial.scorer).run(trial.run, trial.scores)
     return metrics.score_events(events, trial.spans)

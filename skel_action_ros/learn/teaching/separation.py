@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from skel_action_ros.arrays import F32
-from skel_action_ros.body import synthetic
 from skel_action_ros.body.recording import Recording
-from skel_action_ros.learn.fused.fused_model import labels_of, only
-from skel_action_ros.learn.teaching.trial import Trial, trial_of
+from skel_action_ros.learn.fused import lookalikes
+from skel_action_ros.learn.fused.fused_model import labels_of
+from skel_action_ros.learn.teaching.trial import trial_of
 from skel_action_ros.recognize.model import Model
-from skel_action_ros.settings.features import FeatureSettings
 
 REPLAYS = 12
 
 _TOO_NEAR = 0.45  # another action's score on the takes, as a share of the taught one's
 _TOO_COSTLY = 0.1  # the share of its read-out that another action loses
-_EVERYDAY_SEED = 1000  # none that the blank model has seen
+_TOO_USUAL = 0.5  # the score on everyday movement
 
 
 class Near(NamedTuple):
@@ -93,9 +91,8 @@ def separation(model: Model, label: str, takes: Sequence[Recording], before: Mod
     collides = bool(nearness[rival] > 1)
     action = Near(model.labels[rival], float(scores[rival]), collides, float(losses[rival]))
 
-    stirred = everyday_trial(model.features).peaks(only(model, [label]))[:, 0]
-    kind = synthetic.KINDS[stirred.argmax()]
-    everyday = Near(kind, float(stirred.max()), bool(stirred.max() > thresholds[row]))
+    likeness, kind = (each[row] for each in lookalikes.likeness(model))
+    everyday = Near(str(kind), float(likeness), bool(float(likeness) > _TOO_USUAL))
     return Separation(
         label,
         float(thresholds[row]),
@@ -118,10 +115,3 @@ def retained(model: Model, before: Model) -> F32:
         earlier = max(along @ before.arrays["head"][old, :-1], 1e-9)
         shares[row] = along @ model.arrays["head"][row, :-1] / earlier
     return shares
-
-
-@cache
-def everyday_trial(features: FeatureSettings) -> Trial:
-    """Two synthetic people at each kind of everyday movement."""
-    runs = (synthetic.everyday(40, _EVERYDAY_SEED, 15, [kind]) for kind in synthetic.KINDS)
-    return Trial.of(runs, features)

@@ -30,7 +30,6 @@ Base = Model | str | Path | None
 _WARY = 0.65  # a sensitivity at which nothing takes must be silent, so that the next one is too
 _ROUNDS = 4  # each gives what still fires twice the weight of the last
 _AROUND = 3.0  # seconds on either side of a false event
-_MORE = 400.0  # seconds of the kind of everyday movement that a new action collides with
 _HARMED = 0.88  # the share of its read-out under which an action may be missed
 _OWN_TAKES = {"name": "taught takes", "credit": "", "licence": ""}
 
@@ -137,13 +136,6 @@ def add_takes(base: Model, takes: Sequence[Recording], sided: bool) -> Taught:
     label = takes[0].spans[0].label
     model = _keeping(lineage.fit(base, takes, [label] if sided else []), base, takes)
     found = separation(model, label, takes, base)
-    if found.everyday.collides:
-        # The blank model holds every kind thinly. More of this one may be all that is needed.
-        alike = Recording("", synthetic.everyday(_MORE, 0, 15, [found.everyday.name]))
-        if moments := _false_moments(only(model, [label]), [alike]):
-            firmer = _keeping(lineage.fit(model, moments), model, moments)
-            if not (again := separation(firmer, label, takes, base)).trouble:
-                model, found = firmer, again
     return Taught(model, str(found), [found.trouble] if found.trouble else [])
 
 
@@ -165,6 +157,11 @@ def add_nothing(base: Model, recordings: Sequence[Recording]) -> Taught:
         if share < _HARMED or label in after
     ]
     return Taught(_keeping(model, base, added), report, troubles)
+
+
+def rehearse() -> None:
+    """Load every kernel that teaching needs, so that the first real takes do not wait for one."""
+    add_takes(everyday.blank(), [synthetic.script(["punch"], pause=0.5)], sided=False)
 
 
 def check_has_actions(base: Model) -> None:
