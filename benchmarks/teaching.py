@@ -14,7 +14,7 @@ import argparse
 import logging
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import product
@@ -51,6 +51,7 @@ NAMES = {"msrc12": "MSRC-12", "precog": "PRECOG"}
 OURS, DTW = "ours", "subsequence DTW"
 CURVE = (1, 2, 3, 5)  # takes
 CURVE_TEACHERS, QUICK_TEACHERS, TUNING_TEACHERS, OTHERS = 3, 3, 3, 3
+FEW = 3  # actions, where the rest are unknown
 
 Listen = Callable[[Run], list[Event]]
 
@@ -100,12 +101,14 @@ def _lesson(name: str, person: str, count: int) -> Lesson:
     return Lesson(shown, frozenset(used))
 
 
-def _score(listen: Listen, streams: Sequence[Recording], used: frozenset = frozenset()) -> Score:
+def _score(
+    listen: Listen, streams: Sequence[Recording], used: Collection = (), only: Collection[str] = ()
+) -> Score:
     """Performances that were takes do not count, nor do the events in them."""
     scores = []
     for stream in streams:
         taught = [span for span in stream.spans if (stream.name, span) in used]
-        fresh = [span for span in stream.spans if span not in taught]
+        fresh = [s for s in stream.spans if s not in taught and s.label in (only or [s.label])]
         score = score_events(listen(_run(stream)), fresh, person_seconds(stream.frames))
         false = tuple(e for e in score.false if not any(covers(span, e) for span in taught))
         scores.append(Score(score.hits, false, score.missed, score.seconds))
@@ -168,54 +171,105 @@ def _peer(choice: Choice, lesson: Lesson) -> tuple[Listen, float]:
     return lambda run: peer.events(run, peer.scores(run), choice), math.nan
 
 
+def _fitted(who: str, name: str, count: int, quick: bool, lesson: Lesson) -> tuple[Listen, float]:
+    judges = tuple(_people(name, even=False)[-(2 if quick else TUNING_TEACHERS) :])
+    return _ours(lesson) if who == OURS else _peer(_choice(name, count, judges), lesson)
+
+
 @cache
 def _outcome(who: str, name: str, person: str, count: int, quick: bool) -> tuple:
     lesson = _lesson(name, person, count)
-    judges = tuple(_people(name, even=False)[-(2 if quick else TUNING_TEACHERS) :])
-    fit = _ours if who == OURS else partial(_peer, _choice(name, count, judges))
-    listen, seconds = fit(lesson)
-    calm = () if quick else list(free_of("cad60", lesson.shown))
+    listen, seconds = _fitted(who, name, count, quick, lesson)
+    calm = list(free_of("cad60", lesson.shown))
+    odd = _score(listen, [r for r in calm if int(r.subject) % 2])
+    even = _score(listen, [r for r in calm if not int(r.subject) % 2 and not quick])
     same = _score(listen, _streams(name, person), lesson.used)
-    return same, _score(listen, _others(name, person)), _score(listen, calm), seconds
+    return same, _score(listen, _others(name, person)), total([odd, even]), even, seconds
+
+
+def _false_rate(scores: Sequence[Score]) -> dict:
+    """Every model hears the same hours, so the bound is that of one model with the mean count."""
+    whole = total(scores)
+    events = whole.false[: math.ceil(len(whole.false) / len(scores))]
+    one = Score(false=events, seconds=whole.seconds / len(scores))
+    return {"rate": whole.false_per_hour, "bound": one.false_per_hour_bound, "hours": one.hours}
 
 
 def _measured(who: str, name: str, teachers: Sequence[str], count: int, quick: bool) -> dict:
     outcomes = (_outcome(who, name, person, count, quick) for person in teachers)
-    same, others, calm, seconds = zip(*outcomes, strict=True)
-    # Every model hears the same hours, so the bound is that of one model with the mean count.
-    events = total(calm).false[: math.ceil(len(total(calm).false) / len(calm))]
-    one = Score(false=events, seconds=total(calm).seconds / len(calm))
+    same, others, calm, blind, seconds = zip(*outcomes, strict=True)
     return {
         "same": total(same).summary(),
         "others": total(others).summary(),
-        "false": {"rate": total(calm).false_per_hour, "bound": one.false_per_hour_bound},
-        "hours": one.hours,
+        "calm": _false_rate(calm),
+        "blind": _false_rate(blind),
         "seconds": float(np.median(seconds)),
     }
 
 
-def _figures(who: str, name: str, teachers: Sequence[str], count: int, flags) -> dict:
-    measure = partial(_measured, who, name, teachers, count, flags.quick)
-    case = f"teaching/{name}-{count}-{'-'.join(teachers)}"
-    return running.kept(who, case, measure, flags.rerun_peers) if who == DTW else measure()
+def _among_unknown(who: str, name: str, teachers: Sequence[str], quick: bool) -> dict:
+    """Each teacher shows a few of the actions, and then they and the others perform them all."""
+    scores, unknown = [], 0
+    for person in teachers:
+        whole = _lesson(name, person, 2)
+        few = np.random.default_rng(int(person)).permutation(sorted(whole.shown))[:FEW].tolist()
+        listen, _ = _fitted(
+            who, name, 2, quick, whole._replace(shown={n: whole.shown[n] for n in few})
+        )
+        for stream in (*_streams(name, person), *_others(name, person)):
+            known = [span for span in stream.spans if span.label in few]
+            used = frozenset(take for take in whole.used if take[1] in known)
+            scores.append(_score(listen, [stream], used, few))
+            unknown += len(stream.spans) - len(known)
+    return total(scores).summary() | {"unknown": unknown}
+
+
+def _figures(who: str, case: Sequence, measure: Callable[[], dict], flags) -> dict:
+    name = f"teaching/{'-'.join(map(str, case))}"
+    return running.kept(who, name, measure, flags.rerun_peers) if who == DTW else measure()
+
+
+def _row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def _head(heading: str, *cells: str) -> None:
+    print(f"\n### {heading}\n")
+    _row(*cells)
+    _row(*["---"] * len(cells))
 
 
 def _table(heading: str, counts: Sequence[int], most: int | None, flags) -> None:
-    print(f"\n### {heading}\n")
-    print(
-        "| | takes | | same person | other people | false an hour on CAD-60 | last take to model |"
-    )
-    print("|---" * 7 + "|")
+    columns = "same person", "other people", "false an hour on CAD-60", "on its even people"
+    _head(heading, "", "takes", "", *columns, "last take to model")
     f1 = "{f1:.3f} ({hits} hit, {missed} missed, {false} false)"
+    false = "{rate:.1f} (95% bound {bound:.1f}, {hours:.2f} h)"
     for name, count, who in product(NAMES, counts, (OURS, DTW)):
         teachers = _people(name, even=not flags.quick)[:most]
-        found = _figures(who, name, teachers, count, flags)
-        false = "{rate:.1f} (95% bound {bound:.1f}, ".format(**found["false"])
-        cells = [f"{NAMES[name]}, {len(teachers)} teachers", str(count), who]
-        cells += [f1.format(**found["same"]), f1.format(**found["others"])]
-        cells += [f"{false}{found['hours']:.2f} h)" if found["hours"] else ""]
-        cells += [f"{found['seconds']:.2f} s" if who == OURS else ""]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        measure = partial(_measured, who, name, teachers, count, flags.quick)
+        found = _figures(who, [name, "takes", count, *teachers], measure, flags)
+        _row(
+            f"{NAMES[name]}, {len(teachers)} teachers",
+            str(count),
+            who,
+            *(f1.format(**found[key]) for key in ("same", "others")),
+            *(
+                false.format(**found[key]) if found[key]["hours"] else ""
+                for key in ("calm", "blind")
+            ),
+            f"{found['seconds']:.2f} s" if who == OURS else "",
+        )
+
+
+def _unknown_table(most: int | None, flags) -> None:
+    heading = f"{FEW} actions taught from two takes, and the dataset's others performed too"
+    _head(heading, "", "", "F1", "performances hit", "false events for each unknown performance")
+    for name, who in product(NAMES, (OURS, DTW)):
+        teachers = _people(name, even=not flags.quick)[:most]
+        measure = partial(_among_unknown, who, name, teachers, flags.quick)
+        found = _figures(who, [name, "unknown", *teachers], measure, flags)
+        false = f"{found['false'] / found['unknown']:.3f} ({found['false']} in {found['unknown']})"
+        _row(NAMES[name], who, f"{found['f1']:.3f}", f"{found['recall']:.1%}", false)
 
 
 def _cost_to_bundled(quick: bool) -> None:
@@ -226,9 +280,8 @@ def _cost_to_bundled(quick: bool) -> None:
     for label in new:
         takes = [take for take in lesson.takes() if take.spans[0].label == label]
         taught[label] = add_takes(bundled, takes, names_a_side(label, bundled))
-    print("\n### What teaching one action costs the bundled model's others: points of event F1\n")
-    print("| | before | mean loss | worst | worst where no collision is reported |")
-    print("|---" * 5 + "|")
+    heading = "What teaching one action costs the bundled model's others: points of event F1"
+    _head(heading, "", "before", "mean loss", "worst", "worst where no collision is reported")
     for name, title in (("kard", "KARD (trained on)"), ("msr_action3d", "MSR Action3D")):
         streams = keeping(data.spliced(name, bundled.labels), bundled.labels)
         streams = [stream for stream in streams if int(stream.subject) % 2 == quick]
@@ -239,7 +292,7 @@ def _cost_to_bundled(quick: bool) -> None:
         cells = [title, f"{100 * before:.1f}", f"{np.mean([*losses.values()]):.2f}"]
         cells += [f"{losses[worst]:.2f} ({worst})"]
         cells += [f"{max(clear, default=math.nan):.2f} ({len(clear)} of {len(new)} actions)"]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        _row(*cells)
 
 
 def main() -> None:
@@ -249,13 +302,15 @@ def main() -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "--quick", action="store_true", help="For trying changes: odd people, and no CAD-60."
+        "--quick", action="store_true", help="For trying changes: a few odd people only."
     )
     parser.add_argument("--rerun-peers", action="store_true", help="Measure the peer again.")
     flags = parser.parse_args()
     logging.disable(logging.WARNING)
     targets = "targets: 0.988, half the peer's error, under 2 an hour, under 1 s"
-    _table(f"Two takes: event F1 ({targets})", [2], QUICK_TEACHERS if flags.quick else None, flags)
+    most = QUICK_TEACHERS if flags.quick else None
+    _table(f"Two takes: event F1 ({targets})", [2], most, flags)
+    _unknown_table(most, flags)
     if not flags.quick:
         _table("By the number of takes", CURVE, CURVE_TEACHERS, flags)
     _cost_to_bundled(flags.quick)
