@@ -70,6 +70,11 @@ def test_an_action_like_everyday_movement_needs_a_higher_score():
     assert model.arrays["thresholds"][1] > model.arrays["thresholds"][0] + 0.1
 
 
+def test_a_taught_action_is_no_more_eager_than_the_bundled_ones():
+    *bundled, taught = teach("hi", shown("punch"), "bundled").arrays["thresholds"]
+    assert taught >= max(bundled)
+
+
 def test_a_label_that_names_a_side_is_sided_and_its_mirror_image_can_be_another_action():
     both = Act("point", "left"), Act("point", "right")
     model = teach("point left", shown("point", side="left"))

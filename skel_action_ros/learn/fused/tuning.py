@@ -24,7 +24,7 @@ from skel_action_ros.recognize.scorer import Scorer, open_scorer
 from skel_action_ros.settings.limits import MAX_PEOPLE
 
 CANDIDATES = np.arange(0.325, 0.71, 0.025)
-TOLERANCE = 0.01  # of F1 given up for a higher threshold: a false action is worse than a missed one
+TOLERANCE = 0.015  # of F1 given up for a higher threshold: a false action is worse than a miss
 CONFUSED = 0.2  # the share of a label's takes, taken for one other label, that is worth a warning
 USUAL_CALIBRATION = np.array([9.0, -0.07], np.float32)
 _LEAST, _CEILING = 0.29, 0.65  # of an untuned threshold
@@ -49,11 +49,13 @@ def with_usual_thresholds(model: Model) -> Model:
     """`model` with a threshold for each label that was not tuned on people left out.
 
     It is higher for an action that is like everyday movement. It is also higher where there are
-    few labels, since most gestures are then unknown, and a label with few rivals scores on more.
+    few such labels, since most gestures are then unknown. It is never under a tuned one, or the
+    label would start first in their performances.
     """
-    wary = _LEAST + _WARINESS * lookalikes.likeness(model)[0] ** 2
-    usual = wary.clip(np.interp(len(model.labels), *_FLOORS), _CEILING)
     kept = np.isin(model.labels, model.info.get("tuned", []))
+    least = model.arrays["thresholds"][kept].max(initial=np.interp((~kept).sum(), *_FLOORS))
+    wary = _LEAST + _WARINESS * lookalikes.likeness(model)[0] ** 2
+    usual = np.maximum(np.minimum(wary, _CEILING), least)
     thresholds = np.where(kept, model.arrays["thresholds"], usual).astype(np.float32)
     return replace(model, arrays=model.arrays | {"thresholds": thresholds})
 
