@@ -43,6 +43,7 @@ def played(rig, capsys, bag, *options, live=()):
     """The events on the topics, which must be those of `recognize`."""
     expected = offline(capsys, bag, *options)
     graph = rig.command("run", "--bag", bag, "--rate", 0, "--autostart=false", *options, *live)
+    until(lambda: rig.node.count_publishers("/diagnostics") >= 2)
     # A node that answers has discovered us, however busy the machine is.
     for step in ("configure", "activate"):
         assert rig.transition(step, FEATURES) and rig.transition(step, CLASSIFIER)
