@@ -9,7 +9,7 @@ from teach_helpers import events, heard, shown, two_actions
 from skel_action_ros import Recognizer, SkelActionError, forget, teach
 from skel_action_ros.body.synthetic import Act, everyday, script
 from skel_action_ros.body.synthetic.figure import pose
-from skel_action_ros.body.synthetic.moves import MOVES, Move
+from skel_action_ros.body.synthetic.moves import MOVES, Move, both
 from skel_action_ros.learn.archive import recordings_of, with_recordings
 from skel_action_ros.learn.fused import lookalikes
 from skel_action_ros.learn.teaching.shown import takes_in
@@ -76,12 +76,12 @@ def test_a_taught_action_is_no_more_eager_than_the_bundled_ones():
 
 
 def test_a_label_that_names_a_side_is_sided_and_its_mirror_image_can_be_another_action():
-    both = Act("point", "left"), Act("point", "right")
+    sides = Act("point", "left"), Act("point", "right")
     model = teach("point left", shown("point", side="left"))
-    assert heard(model, *both) == ["point left"]
+    assert heard(model, *sides) == ["point left"]
     model = teach("da drüben", shown("point"), model, sided=True)
-    assert heard(model, *both) == ["point left", "da drüben"]
-    assert heard(forget(model, "point left"), *both) == ["da drüben"]
+    assert heard(model, *sides) == ["point left", "da drüben"]
+    assert heard(forget(model, "point left"), *sides) == ["da drüben"]
 
 
 def test_more_takes_join_the_earlier_ones_and_a_stray_one_is_left_out(caplog):
@@ -96,6 +96,9 @@ def test_a_collision_is_named(caplog):
     assert not caplog.text
     teach("beckon", shown("come_here", (3, 4)), two_actions())
     assert "beckon collides with come_here" in caplog.text
+    low = both((0.05, 0.05, -0.57, 20), (35, 0, 0, 15), (10, 4, 14, 8))
+    teach("lean", shown("lean", move=Move(((0.8, low),), ((0.25, low),), 6, settle=0.8)))
+    assert "lean collides with everyday movement (stooping)" in caplog.text
 
 
 def test_nothing_takes_silence_a_false_event_and_spare_the_action(caplog):

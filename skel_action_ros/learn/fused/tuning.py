@@ -49,13 +49,12 @@ def with_usual_thresholds(model: Model) -> Model:
     """`model` with a threshold for each label that was not tuned on people left out.
 
     It is higher for an action that is like everyday movement. It is also higher where there are
-    few such labels, since most gestures are then unknown. It is never under a tuned one, or the
-    label would start first in their performances.
+    few labels, since most gestures are then unknown; and beside tuned ones, whose performances
+    the fit no longer has, and in which the label could start first.
     """
     kept = np.isin(model.labels, model.info.get("tuned", []))
-    least = model.arrays["thresholds"][kept].max(initial=np.interp((~kept).sum(), *_FLOORS))
-    wary = _LEAST + _WARINESS * lookalikes.likeness(model)[0] ** 2
-    usual = np.maximum(np.minimum(wary, _CEILING), least)
+    least = np.interp(1 if kept.any() else len(kept), *_FLOORS)
+    usual = (_LEAST + _WARINESS * lookalikes.likeness(model)[0] ** 2).clip(least, _CEILING)
     thresholds = np.where(kept, model.arrays["thresholds"], usual).astype(np.float32)
     return replace(model, arrays=model.arrays | {"thresholds": thresholds})
 

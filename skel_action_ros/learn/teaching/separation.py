@@ -17,7 +17,7 @@ REPLAYS = 12
 
 _TOO_NEAR = 0.45  # another action's score on the takes, as a share of the taught one's
 _TOO_COSTLY = 0.1  # the share of its read-out that another action loses
-_TOO_USUAL = 0.5  # the score on everyday movement
+_TOO_USUAL = 0.35  # the likeness at which everyday movement nears the highest threshold
 
 
 class Near(NamedTuple):
