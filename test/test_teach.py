@@ -13,6 +13,7 @@ from skel_action_ros.body.synthetic.moves import MOVES, Move, both
 from skel_action_ros.learn.archive import recordings_of, with_recordings
 from skel_action_ros.learn.fused import lookalikes
 from skel_action_ros.learn.teaching.shown import takes_in
+from skel_action_ros.learn.teaching.teach import open_base
 from skel_action_ros.learn.train import refit
 
 
@@ -70,9 +71,13 @@ def test_an_action_like_everyday_movement_needs_a_higher_score():
     assert model.arrays["thresholds"][1] > model.arrays["thresholds"][0] + 0.1
 
 
-def test_a_taught_action_is_no_more_eager_than_the_bundled_ones():
-    *bundled, taught = teach("hi", shown("punch"), "bundled").arrays["thresholds"]
-    assert taught >= max(bundled)
+def test_the_bundled_thresholds_give_back_what_a_taught_action_takes_and_stay_under_its_own():
+    before, model = open_base("bundled"), teach("hi", shown("salute"), "bundled")
+    *bundled, taught = model.arrays["thresholds"]
+    shares = bundled / before.arrays["thresholds"]
+    assert 0.9 - 1e-6 < shares.min() < 0.99 < np.median(shares) <= 1
+    assert before.labels[shares.argmin()] in ("drink", "phone_call", "catch_cap")
+    assert taught > max(bundled)
 
 
 def test_a_label_that_names_a_side_is_sided_and_its_mirror_image_can_be_another_action():

@@ -12,7 +12,7 @@ from operator import add
 
 import numpy as np
 
-from skel_action_ros.arrays import Array
+from skel_action_ros.arrays import F32, Array
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.examples import Example, examples_of
@@ -36,6 +36,7 @@ PER_LABEL = {
     TAKES: (np.float32, ()),
     MEANS: (np.float32, (CONTEXT,)),
 }
+COSTLY = 0.1  # the share of its read-out that an action can lose to a new one, short of colliding
 _FOLDS = 3
 _SAMPLE = 150  # codes of each label and fold, kept for prototypes and gates
 
@@ -72,6 +73,9 @@ def fit(base: Model, recordings: Sequence[Recording], sided: Collection[str] = (
     whole = reduce(add, evidence)
     model = _with_sides(model, whole.sample, len(known), sided)
     fitted, factor = _solved(model, prior, whole, len(known))
+    if len(labels) > len(known):
+        # A new action takes a little of the others' response, which their thresholds give back.
+        fitted.arrays["thresholds"] *= retained(fitted, base).clip(1 - COSTLY, 1)
     fitted = tuning.with_usual_thresholds(fitted)
     if folds:
         others = (reduce(add, evidence[:f] + evidence[f + 1 :]) for f in range(len(folds)))
@@ -95,6 +99,20 @@ def only(model: Model, labels: Collection[str]) -> Model:
         "twins": [pair for pair in model.info.get("twins", []) if {*pair} <= {*labels}],
     }
     return replace(model, labels=tuple(model.labels[row] for row in rows), arrays=arrays, info=info)
+
+
+def retained(model: Model, before: Model) -> F32:
+    """For each label, its read-out along its prototypes as a share of that in `before`.
+
+    This needs no takes, so it serves for the bundled actions too.
+    """
+    shares = np.ones(len(model.labels), np.float32)
+    for old, label in enumerate(labels_of(before)):
+        row = model.labels.index(label)
+        along = before.arrays["prototypes"][old].sum(axis=0, dtype=np.float32)
+        earlier = max(along @ before.arrays["head"][old, :-1], 1e-9)
+        shares[row] = along @ model.arrays["head"][row, :-1] / earlier
+    return shares
 
 
 def _check(

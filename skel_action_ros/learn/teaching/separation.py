@@ -6,17 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skel_action_ros.arrays import F32
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.learn.fused import lookalikes
-from skel_action_ros.learn.fused.fused_model import labels_of
+from skel_action_ros.learn.fused.fused_model import COSTLY, retained
 from skel_action_ros.learn.teaching.trial import trial_of
 from skel_action_ros.recognize.model import Model
 
 REPLAYS = 12
 
 _TOO_NEAR = 0.45  # another action's score on the takes, as a share of the taught one's
-_TOO_COSTLY = 0.1  # the share of its read-out that another action loses
 _TOO_USUAL = 0.35  # the likeness at which everyday movement nears the highest threshold
 
 
@@ -85,7 +83,7 @@ def separation(model: Model, label: str, takes: Sequence[Recording], before: Mod
 
     losses = 1 - retained(model, before)
     nearness = scores / max(_TOO_NEAR * scores[row], thresholds.min() / 2)
-    nearness = np.maximum(nearness, losses / _TOO_COSTLY)
+    nearness = np.maximum(nearness, losses / COSTLY)
     nearness[row] = -1
     rival = int(nearness.argmax())
     collides = bool(nearness[rival] > 1)
@@ -101,17 +99,3 @@ def separation(model: Model, label: str, takes: Sequence[Recording], before: Mod
         action if nearness[rival] > 0.1 else None,
         everyday,
     )
-
-
-def retained(model: Model, before: Model) -> F32:
-    """For each label, its read-out along its prototypes as a share of that in `before`.
-
-    This needs no takes, so it serves for the bundled actions too.
-    """
-    shares = np.ones(len(model.labels), np.float32)
-    for old, label in enumerate(labels_of(before)):
-        row = model.labels.index(label)
-        along = before.arrays["prototypes"][old].sum(axis=0, dtype=np.float32)
-        earlier = max(along @ before.arrays["head"][old, :-1], 1e-9)
-        shares[row] = along @ model.arrays["head"][row, :-1] / earlier
-    return shares

@@ -17,9 +17,9 @@ from skel_action_ros.io.timeline import stamped
 from skel_action_ros.learn.archive import recordings_of, with_recordings
 from skel_action_ros.learn.evaluation.evaluate import listen
 from skel_action_ros.learn.fused import everyday, sides
-from skel_action_ros.learn.fused.fused_model import labels_of, only
+from skel_action_ros.learn.fused.fused_model import labels_of, only, retained
 from skel_action_ros.learn.teaching import lineage
-from skel_action_ros.learn.teaching.separation import retained, separation
+from skel_action_ros.learn.teaching.separation import separation
 from skel_action_ros.learn.teaching.shown import Source, recordings_in, takes_in
 from skel_action_ros.recognize.model import Model, check_labels, model_path
 from skel_action_ros.recognize.recognizer import Recognizer
