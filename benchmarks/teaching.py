@@ -274,7 +274,8 @@ def _unknown_table(most: int | None, flags) -> None:
 
 def _cost_to_bundled(quick: bool) -> None:
     """Each MSRC-12 gesture that the bundled model lacks is taught to it alone, from two takes."""
-    bundled, lesson = open_base("bundled"), _lesson("msrc12", _people("msrc12", not quick)[0], 2)
+    bundled, teacher = open_base("bundled"), _people("msrc12", not quick)[0]
+    lesson = _lesson("msrc12", teacher, 2)
     new = [label for label in lesson.shown if label not in bundled.labels][: 3 if quick else None]
     taught = {}
     for label in new:
@@ -293,6 +294,9 @@ def _cost_to_bundled(quick: bool) -> None:
         cells += [f"{losses[worst]:.2f} ({worst})"]
         cells += [f"{max(clear, default=math.nan):.2f} ({len(clear)} of {len(new)} actions)"]
         _row(*cells)
+    own = {stream.spans[0].label: [stream] for stream in _streams("msrc12", teacher)}
+    again = total([_score(_listener(taught[n].model), own[n], lesson.used) for n in new])
+    print(f"\nThe taught actions themselves, by their teacher: F1 {again.f1:.3f}")
 
 
 def main() -> None:

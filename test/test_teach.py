@@ -75,9 +75,15 @@ def test_the_bundled_thresholds_give_back_what_a_taught_action_takes_and_stay_un
     before, model = open_base("bundled"), teach("hi", shown("salute"), "bundled")
     *bundled, taught = model.arrays["thresholds"]
     shares = bundled / before.arrays["thresholds"]
-    assert 0.9 - 1e-6 < shares.min() < 0.99 < np.median(shares) <= 1
+    assert 0.9 - 1e-6 < shares.min() < 0.95 < np.median(shares) <= 1
     assert before.labels[shares.argmin()] in ("drink", "phone_call", "catch_cap")
     assert taught > max(bundled)
+
+
+@pytest.mark.parametrize("action", ["stop", "come_here"])
+def test_an_action_taught_beside_the_bundled_ones_is_not_outweighed(action):
+    model = teach(action, shown(action, (1, 2, 3)), "bundled")
+    assert heard(model, *[action] * 6, "high_arm_wave") == [action] * 6 + ["high_arm_wave"]
 
 
 def test_a_label_that_names_a_side_is_sided_and_its_mirror_image_can_be_another_action():

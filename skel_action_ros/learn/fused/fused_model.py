@@ -38,6 +38,7 @@ PER_LABEL = {
 }
 COSTLY = 0.1  # the share of its read-out that an action can lose to a new one, short of colliding
 _FOLDS = 3
+_STANDING = 0.35  # of the trained actions' takes
 _SAMPLE = 150  # codes of each label and fold, kept for prototypes and gates
 
 
@@ -65,10 +66,10 @@ def fit(base: Model, recordings: Sequence[Recording], sided: Collection[str] = (
     _check(recordings, examples, {*known, *traits}, sided)
     labels = check_labels([*known, *sorted(traits.keys() - set(known))])
     model = _grown(everyday.with_lookalikes(base), labels, traits)
-    totals = Counter(dict(zip(labels, model.arrays[TAKES].tolist(), strict=True)))
+    worth = _worth(model)
     folds, rest = _folds(examples) if not known else ([], examples)
     parts = [part for part in (*folds, rest) if part]
-    evidence = [_gather(batches(base, part, labels, traits, totals), labels) for part in parts]
+    evidence = [_gather(batches(base, part, labels, traits, worth), labels) for part in parts]
     prior = ridge.Sums.restored(base, model.arrays["head"])
     whole = reduce(add, evidence)
     model = _with_sides(model, whole.sample, len(known), sided)
@@ -150,6 +151,18 @@ def _grown(base: Model, labels: tuple[str, ...], traits: dict[str, Traits]) -> M
     tuned = base.info.get("tuned")
     arrays["calibration"] = base.arrays["calibration"] if tuned else tuning.USUAL_CALIBRATION
     return Model("fused", labels, base.features, arrays, dict(base.info))
+
+
+def _worth(model: Model) -> dict[str, float]:
+    """The weight of a second of one take, by label.
+
+    It is 1 / √n for n takes, so that more takes say more against everyday movement without drowning
+    it. Beside trained actions a few takes would hardly score, so they count as a share of theirs.
+    """
+    takes = model.arrays[TAKES].clip(1)
+    trained = takes[np.isin(model.labels, model.info.get("tuned", []))]
+    counted = takes.clip(_STANDING * np.median(trained) if len(trained) else 0)
+    return dict(zip(model.labels, (np.sqrt(counted) / takes).tolist(), strict=True))
 
 
 def _folds(examples: Sequence[Example]) -> tuple[list[list[Example]], list[Example]]:

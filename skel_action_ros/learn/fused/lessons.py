@@ -1,7 +1,7 @@
 """Examples as weighted codes: each one as performed, and in varied copies."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -80,13 +80,13 @@ def batches(
     examples: Sequence[Example],
     labels: Sequence[str],
     traits: Mapping[str, Traits],
-    totals: Counter[str],
+    worths: Mapping[str, float],
 ) -> Iterator[Batch]:
-    """The codes of `examples`, a few thousand at a time. `totals` counts each label's takes.
+    """The codes of `examples`, a few thousand at a time.
 
-    A take of a label that has n weighs 1 / √n for each second, so that more takes say more
-    against everyday movement without drowning it, and a brief action is not outweighed by
-    a long one. Examples that hold no action count as one take a minute, likewise.
+    `worths` has the weight of a second of each label, which is more for a brief action, so that a
+    long one does not outweigh it. Examples that hold no action count as n takes, one a minute, of
+    weight 1 / √n.
     """
     rng, encoder, pending = np.random.default_rng(0), Encoder(base, 4), []
     stream = stream_for(examples[0].frames(), base.features)
@@ -97,8 +97,8 @@ def batches(
         fewest = min((traits[label].takes for label in own), default=10 * idle_takes + 30)
         copies = min(math.ceil(VARIANTS / fewest) + 1, MOST_COPIES)
         indices = np.array([*(labels.index(n) if n in traits else -1 for n in example.labels), -1])
-        worth = np.array([1 / math.sqrt(totals[label] or 1) for label in example.labels] + [0.0])
-        worth[-1] = np.mean([totals[label] ** -0.5 for label in own] or [idle_takes**-0.5])
+        worth = np.array([worths.get(label, 1.0) for label in example.labels] + [0.0])
+        worth[-1] = np.mean([worths[label] for label in own] or [idle_takes**-0.5])
         for version in _versions(example, copies, traits, pasts, rng):
             stream.reset()
             rows = stream.run(version.frames()).rows

@@ -30,6 +30,7 @@ USUAL_CALIBRATION = np.array([9.0, -0.07], np.float32)
 _LEAST, _CEILING = 0.29, 0.65  # of an untuned threshold
 _WARINESS = 7.0  # times the square of a label's score on everyday movement
 _FLOORS = ((1, 8), (0.45, _LEAST))  # labels, and the least threshold with so many
+_BESIDE_TUNED = (0.42, 0.47)
 _HOLDS = (0.12, 0.4)  # seconds
 _MOST_FRAMES = 40_000  # of each fold
 _APART = 0.9  # seconds between examples: the person is lost, and the clock does not jump
@@ -49,12 +50,13 @@ def with_usual_thresholds(model: Model) -> Model:
     """`model` with a threshold for each label that was not tuned on people left out.
 
     It is higher for an action that is like everyday movement. It is also higher where there are
-    few labels, since most gestures are then unknown; and beside tuned ones, whose performances
-    the fit no longer has, and in which the label could start first.
+    few labels, since most gestures are then unknown. Beside tuned labels it varies less: their many
+    examples hold its scores down, and it must not start first in their performances.
     """
     kept = np.isin(model.labels, model.info.get("tuned", []))
-    least = np.interp(1 if kept.any() else len(kept), *_FLOORS)
-    usual = (_LEAST + _WARINESS * lookalikes.likeness(model)[0] ** 2).clip(least, _CEILING)
+    wary = _LEAST + _WARINESS * lookalikes.likeness(model)[0] ** 2
+    bounds = _BESIDE_TUNED if kept.any() else (np.interp(len(kept), *_FLOORS), _CEILING)
+    usual = wary.clip(*bounds)
     thresholds = np.where(kept, model.arrays["thresholds"], usual).astype(np.float32)
     return replace(model, arrays=model.arrays | {"thresholds": thresholds})
 
