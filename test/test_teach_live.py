@@ -37,12 +37,12 @@ def test_an_action_taught_while_the_graph_runs_is_heard(live, tmp_path):
     options = "--takes=2", "--countdown=0", "--base=bundled"
     teacher = live.command("teach", ODD_LABEL, "-o", tmp_path / "m.npz", *options)
     for take in (1, 2):
-        show(live, teacher, take, "squat")
+        show(live, teacher, take, "punch")
     assert teacher.finish() == 0
     assert [path.name for path in tmp_path.iterdir()] == ["m.npz"]
     state = live.state(lambda state: not state["muted_by"])
     assert ODD_LABEL in state["people"][0]["scores"]
-    assert live.perform(live.camera, "squat", KICK) == [ODD_LABEL, KICK]
+    assert live.perform(live.camera, "punch", KICK) == [ODD_LABEL, KICK]
     assert live.set("actions", [ODD_LABEL]).successful
-    assert live.perform(live.camera, "squat", KICK) == [ODD_LABEL]
+    assert live.perform(live.camera, "punch", KICK) == [ODD_LABEL]
     assert ODD_LABEL in [event["label"] for event in live.events]
