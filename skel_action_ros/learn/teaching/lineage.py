@@ -20,7 +20,7 @@ from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.archive import with_recordings
 from skel_action_ros.learn.fused import everyday, fused_model
 from skel_action_ros.learn.fused.fused_model import PER_LABEL, TAKES, only
-from skel_action_ros.learn.teaching.trial import trial_of
+from skel_action_ros.learn.teaching.trial import peaks_on
 from skel_action_ros.recognize.model import TRAINING, Model, model_path
 
 BUNDLED, STRIPPED = "bundled", "stripped"
@@ -67,7 +67,7 @@ def refit(model: Model, recordings: Sequence[Recording], sided: Collection[str] 
 
 def _answering(forgotten: Model, recordings: Sequence[Recording], label: str) -> str | None:
     """The forgotten action that takes the performances of `label` for its own."""
-    peaks = np.median(trial_of(recordings, label, forgotten.features).peaks(forgotten), axis=0)
+    peaks = np.median(peaks_on(forgotten, recordings, label), axis=0)
     shares = peaks / forgotten.arrays["thresholds"]
     return forgotten.labels[shares.argmax()] if shares.max() > _SAME_MOVEMENT else None
 

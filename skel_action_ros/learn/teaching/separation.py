@@ -9,7 +9,7 @@ import numpy as np
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.learn.fused import lookalikes
 from skel_action_ros.learn.fused.fused_model import COSTLY, retained
-from skel_action_ros.learn.teaching.trial import trial_of
+from skel_action_ros.learn.teaching.trial import peaks_on
 from skel_action_ros.recognize.model import Model
 
 REPLAYS = 12
@@ -77,7 +77,7 @@ class Separation:
 def separation(model: Model, label: str, takes: Sequence[Recording], before: Model) -> Separation:
     """Judge `label` in `model`, which is `before` with `takes` added."""
     row, thresholds = model.labels.index(label), model.arrays["thresholds"]
-    peaks = trial_of(takes, label, model.features, REPLAYS).peaks(model)
+    peaks = peaks_on(model, takes, label, REPLAYS)
     recognised = (peaks[:, row] > thresholds[row]) & (peaks.argmax(axis=1) == row)
     scores = np.median(peaks, axis=0)
 
