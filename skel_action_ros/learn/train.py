@@ -60,10 +60,9 @@ def _fit(method: str, recordings: list[Recording], sided: Collection[str]) -> Mo
     check_method(method)
     if sided:
         raise SkelActionError(f"the {method} method has no sided actions: use fused")
-    labelled = [recording for recording in recordings if recording.spans]
-    background = [recording for recording in recordings if not recording.spans]
     module = import_module(f"skel_action_ros.learn.papers.{method}_model")
-    model: Model = module.fit(labelled, background)
+    # Labelled ones first, so that their random draws do not depend on where background is listed.
+    model: Model = module.fit(sorted(recordings, key=lambda recording: not recording.spans))
     return model
 
 

@@ -23,13 +23,9 @@ REFERENCES = 9  # of each action
 LONGEST = 40  # patches kept from the middle of a reference
 
 
-def fit(
-    recordings: Sequence[Recording],
-    background: Sequence[Recording] = (),
-    features: FeatureSettings = FEATURES,
-) -> Model:
-    """A model of the recordings' labels. `background` holds none of them."""
-    examples, labels = labelled_examples([*recordings, *background], features)
+def fit(recordings: Sequence[Recording], features: FeatureSettings = FEATURES) -> Model:
+    """A model of the recordings' labels. Time outside the spans is background."""
+    examples, labels = labelled_examples(recordings, features)
     names, takes = zip(*(take for e in examples for take in _takes(e, features)), strict=True)
     chosen = spread(np.array([labels.index(name) for name in names]), REFERENCES)
     references = References.of([takes[index] for index in chosen])

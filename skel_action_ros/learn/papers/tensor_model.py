@@ -30,13 +30,9 @@ _KINDS = 64  # of background, for DCA
 _DCA_STEPS = 25_000
 
 
-def fit(
-    recordings: Sequence[Recording],
-    background: Sequence[Recording] = (),
-    features: FeatureSettings = FEATURES,
-) -> Model:
-    """A model of the recordings' labels. `background` holds none of them."""
-    examples, labels = labelled_examples([*recordings, *background], features)
+def fit(recordings: Sequence[Recording], features: FeatureSettings = FEATURES) -> Model:
+    """A model of the recordings' labels. Time outside the spans is background."""
+    examples, labels = labelled_examples(recordings, features)
     own = np.concatenate([_descriptors(extract(e.frames(), features)) for e in examples])
     other = np.concatenate(
         [_descriptors(extract(frames, features)) for frames in unrelated(labels)]
