@@ -84,9 +84,9 @@ def batches(
 ) -> Iterator[Batch]:
     """The codes of `examples`, a few thousand at a time.
 
-    `worths` has the weight of a second of each label, which is more for a brief action, so that a
-    long one does not outweigh it. Examples that hold no action count as n takes, one a minute, of
-    weight 1 / √n.
+    `worths` has the weight of a second of each label. A brief action gets more than that, so that
+    a long one does not outweigh it. Examples that hold no action count as n takes, one a minute,
+    of weight 1 / √n.
     """
     rng, encoder, pending = np.random.default_rng(0), Encoder(base, 4), []
     stream = stream_for(examples[0].frames(), base.features)
