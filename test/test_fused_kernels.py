@@ -13,7 +13,7 @@ from skel_action_ros.features import motion
 from skel_action_ros.features.stream import FeatureStream, extract
 from skel_action_ros.learn.fused import everyday, ridge
 from skel_action_ros.learn.fused.sides import mirror_image
-from skel_action_ros.recognize import encoder, fused
+from skel_action_ros.recognize import encoder, fused, stages
 from skel_action_ros.recognize.classifier import Classifier
 from skel_action_ros.recognize.inputs import COLUMNS
 
@@ -87,24 +87,77 @@ def test_the_encoder_agrees_with_numpy(rows):
     np.testing.assert_allclose(contexts, expected[1], atol=1e-3)
 
 
-def test_scores_agree_with_numpy(rows):
-    gates = np.random.default_rng(0).normal(0, 0.01, bundled().arrays["gates"].shape)
-    gates[::2] = 0
-    model = replace(bundled(), arrays=bundled().arrays | {"gates": gates.astype("f4")})
-    picked = encoder.Encoder(model, 4).encode(rows)[0]
-    codes, contexts = naive_codes(model, rows[picked])
+def naive_looks(model, codes):
     readout = codes @ model.arrays["head"][:, :-1].T + model.arrays["head"][:, -1]
     cosines = np.einsum("tc,lpc->tlp", unit(codes), model.arrays["prototypes"]).max(axis=2)
     familiarity = (cosines - fused.STRANGE) / (fused.FAMILIAR - fused.STRANGE)
-    gate = np.where(gates.any(axis=1), 0.5 + contexts @ gates.T, 1)
-    expected = np.prod(np.clip([readout, familiarity, gate], 0, 1), axis=0)
-    scores = Classifier(model).score(rows)
-    clear = readout > 0.11
-    np.testing.assert_allclose(scores[picked][clear], expected[clear], atol=2e-3)
-    assert clear.any() and scores[picked][~clear].max() <= 0.11
-    ungated = np.prod(np.clip([readout, familiarity], 0, 1), axis=0)
-    found = fused.scores_of(model, codes.astype(np.float32))
-    np.testing.assert_allclose(found[clear], ungated[clear], atol=2e-3)
+    return np.prod(np.clip([readout, familiarity], 0, 1), axis=0) * (readout > fused.NEGLIGIBLE)
+
+
+def naive_matches(model, codes):
+    """(codes, labels, stages)"""
+    heads, sums = model.arrays["stages"], model.arrays["stage_sums"]
+    own = np.einsum("lsu,lsu->ls", heads, sums / sums[..., -1:])
+    short = codes[:, : encoder.UNITS]
+    readouts = np.einsum("tu,lsu->tls", short, heads[..., :-1]) + heads[..., -1]
+    readouts = readouts / own * np.sqrt(own.mean(axis=1, keepdims=True) / stages.FULL)
+    cosines = np.einsum("tu,lsu->tls", unit(short), unit(sums[..., :-1]))
+    likeness = (cosines - stages.UNLIKE) / (stages.ALIKE - stages.UNLIKE)
+    return np.sqrt(np.prod(np.clip([readouts - stages.FAINT, likeness], 0, 1), axis=0))
+
+
+def deferred(reached, tallies, matches):
+    """Each label's credit. All three are (..., labels, stages)."""
+    going = (reached / np.arange(1, stages.STAGES + 1) * matches).max(axis=-1)
+    behind = going.max(axis=-1, keepdims=True) - going
+    return tallies[..., -1] / stages.STAGES * (1 - stages.DEFERENCE * behind).clip(0)
+
+
+def naive_scores(model, stamps, codes):
+    looks, matches = naive_looks(model, codes), naive_matches(model, codes)
+    tallies, reached, last = np.zeros((3, *matches.shape[1:]))
+    credit, dozing, scores = np.zeros(len(tallies)), np.zeros(len(tallies), bool), []
+    for elapsed, look, match in zip(np.diff(stamps, prepend=-np.inf), looks, matches, strict=True):
+        passed = int(np.clip(elapsed * encoder.RATE + 0.6, 1, 4))
+        awake, before = ~dozing | (passed > 1), tallies.copy()
+        fading = np.exp(-elapsed / model.arrays["patience"][awake])
+        for stage in range(stages.STAGES):
+            earlier = (tallies if stage % passed else before)[awake, stage - 1] if stage else 0
+            reached[awake, stage] = earlier + match[awake, stage]
+            tallies[awake, stage] = np.fmax(before[awake, stage] * fading, reached[awake, stage])
+        last[awake], dozing = match[awake], awake & (tallies[:, -1] < stages.STIRRED)
+        credit = np.fmax(credit, deferred(reached, tallies, last))
+        credit *= (credit > fused.NEGLIGIBLE) & (look > 0)
+        scores.append(credit * np.sqrt(look))
+    return np.array(scores)
+
+
+def agree(found, expected):
+    """All but a few, which rounding puts on the other side of a cut-off."""
+    assert expected.max() > 0.3
+    assert np.mean(abs(found - expected)[(found > 0) | (expected > 0)] < 3e-3) > 0.97
+
+
+@pytest.mark.parametrize("every", [1, 5])
+def test_scores_agree_with_numpy(rows, every):
+    gates = np.random.default_rng(0).normal(0, 0.01, bundled().arrays["gates"].shape)
+    gates[::2] = 0
+    model = replace(bundled(), arrays=bundled().arrays | {"gates": gates.astype("f4")})
+    rows = np.ascontiguousarray(rows[::every])
+    picked = encoder.Encoder(model, 4).encode(rows)[0]
+    codes, contexts = naive_codes(model, rows[picked])
+    gate = np.where(gates.any(axis=1), 0.5 + contexts @ gates.T, 1).clip(0, 1)
+    expected = naive_scores(model, rows["stamp"][picked], codes) * gate
+    agree(Classifier(model).score(rows)[picked], expected)
+
+
+def test_looks_and_steady_scores_agree_with_numpy(rows):
+    codes = encoder.Encoder(bundled(), 4).encode(rows)[1]
+    looks, matches = naive_looks(bundled(), codes), naive_matches(bundled(), codes)
+    agree(fused.looks_of(bundled(), codes), looks)
+    credit = deferred(*[matches.cumsum(axis=-1)] * 2, matches)
+    expected = credit * (credit > fused.NEGLIGIBLE) * np.sqrt(looks)
+    agree(fused.steady_scores(bundled(), codes), expected)
 
 
 def test_a_mirror_image_has_the_same_code(frames, rows):

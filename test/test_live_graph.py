@@ -177,6 +177,7 @@ def test_a_dead_driver_ends_the_action_and_is_waited_for(live):
     assert "nothing publishes" in message
     assert live.state()["trouble"] == "no skeleton frames"
     other.stop()
+    live.camera.stamp += 2  # its clock went on meanwhile
     live.camera.start()
     live.ready()
     assert live.perform(live.camera, KICK) == [KICK]

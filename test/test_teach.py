@@ -7,14 +7,18 @@ import pytest
 from teach_helpers import events, heard, shown, two_actions
 
 from skel_action_ros import Recognizer, SkelActionError, forget, teach
+from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.synthetic import Act, everyday, script
 from skel_action_ros.body.synthetic.figure import pose
 from skel_action_ros.body.synthetic.moves import MOVES, Move, both
+from skel_action_ros.features.stream import extract
 from skel_action_ros.learn.archive import recordings_of, with_recordings
 from skel_action_ros.learn.fused import lookalikes
+from skel_action_ros.learn.fused.fused_model import retained
 from skel_action_ros.learn.teaching.shown import takes_in
 from skel_action_ros.learn.teaching.teach import open_base
 from skel_action_ros.learn.train import refit
+from skel_action_ros.recognize.classifier import Classifier
 
 
 def kept(model):
@@ -67,17 +71,46 @@ def test_an_action_like_everyday_movement_needs_a_higher_score():
     model = teach("bend", shown("bend"), teach("wave", shown("two_hand_wave")))
     likeness, kinds = lookalikes.likeness(model)
     assert kinds[1] in ("stooping", "sitting_down")
-    assert likeness[0] < 0.05 < 0.2 < likeness[1]
+    assert likeness[0] < 0.03 < 0.12 < likeness[1]
     assert model.arrays["thresholds"][1] > model.arrays["thresholds"][0] + 0.1
 
 
-def test_the_bundled_thresholds_give_back_what_a_taught_action_takes_and_stay_under_its_own():
-    before, model = open_base("bundled"), teach("hi", shown("salute"), "bundled")
-    *bundled, taught = model.arrays["thresholds"]
-    shares = bundled / before.arrays["thresholds"]
-    assert 0.9 - 1e-6 < shares.min() < 0.95 < np.median(shares) <= 1
-    assert before.labels[shares.argmin()] in ("drink", "phone_call", "catch_cap")
-    assert taught > max(bundled)
+def test_teaching_leaves_the_bundled_actions_as_they_were_unless_they_answer_to_the_takes():
+    before, model = open_base("bundled"), teach("duck", shown("squat"), "bundled")
+    shares = dict(zip(model.labels, retained(model, before), strict=True))
+    assert min(shares, key=shares.get) in ("sit_down", "stand_up", "bend")
+    assert np.median([*shares.values()]) == pytest.approx(1, abs=0.005)
+    for name in ("stages", "thresholds"):
+        np.testing.assert_array_equal(model.arrays[name][:-1], before.arrays[name])
+
+
+def test_an_action_is_not_heard_backwards():
+    corners = [(0.5, MOVES[name].loop[0][1]) for name in ("point", "high_arm_wave", "stop")]
+    move = Move(tuple(corners))
+    *takes, joints = shown("round", (1, 2, 5), move=move)
+    model = teach("round", takes)
+    times = np.arange(len(joints)) / 30
+    rows = (extract(Frames.of_person(times, j), model.features) for j in (joints, joints[::-1]))
+    forwards, backwards = (Classifier(model).score(each).max() for each in rows)
+    assert backwards < model.arrays["thresholds"][0] < forwards
+
+
+def test_an_action_waits_for_a_longer_one_that_begins_with_it():
+    stop, point = MOVES["stop"], MOVES["point"]
+    signal = Act("signal", move=Move((*stop.into, *point.into[1:]), point.loop, 2, point.out))
+    brief = Act("brief", move=Move(stop.into, stop.loop, 1, stop.out))
+    model = None
+    for act in (brief, signal):
+        model = teach(act.action, shown(act.action, move=act.move), model)
+    assert heard(model, signal, brief, signal) == ["signal", "brief", "signal"]
+
+
+def test_a_long_activity_is_heard_from_its_middle():
+    model = teach("beckon", shown("come_here", seconds=8.0))
+    frames = script([Act("come_here", seconds=12.0)], 50, person=1).frames
+    late = frames.stamps > frames.stamps[0] + 6
+    start, *_ = Recognizer(model).run(Frames.of_person(frames.stamps[late], frames.joints[late]))
+    assert start.stamp < frames.stamps[late][0] + 1.5
 
 
 @pytest.mark.parametrize("action", ["stop", "come_here"])

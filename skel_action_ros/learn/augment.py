@@ -29,15 +29,18 @@ _BENDS = np.array([1.5, 0.3, 0, 0.4, 1, 1.3, 0.4, 1, 1.3, 0.2, 0.5, 0.7, 0.2, 0.
 _TURNS = np.array([0.4, 0.4, 0, 0, 1, 1, 0, 1, 1, 0, 0.5, 0.5, 0, 0.5, 0.5], "f4")
 
 
-def varied(example: Example, rng: Generator) -> Example:
-    """The same performances at another pace, size and angle, which drift from one to the next."""
+def varied(example: Example, rng: Generator, smaller: float = 0.0) -> Example:
+    """The same performances at another pace, size and angle, which drift from one to the next.
+
+    All of them are also `smaller` by that share of their distance from rest.
+    """
     example = example.thinned(rng.choice(_RATES), rng.random())
     times = example.times
     pace = np.exp(PACE * (drift(rng, times, 5) + drift(rng, times, 0.6)))
 
     size = 0.7 * AMPLITUDE * (drift(rng, times, 4, len(PARTS), 1) + drift(rng, times, 4, 1, 1))
     bones = directions(example.joints)
-    bones += np.repeat(size, 3, axis=1) * (bones - REST_DIRECTIONS)
+    bones += np.repeat(size - smaller, 3, axis=1) * (bones - REST_DIRECTIONS)
     bones += BEND * _BENDS[:, None] * drift(rng, times, 3, JOINT_COUNT, 3)
     turns = np.repeat(drift(rng, times, 4, len(PARTS), 3), 3, axis=1)
     bones += np.cross(TURN * _TURNS[:, None] * turns, bones)
@@ -137,6 +140,7 @@ def preceded(example: Example, other: Example, rng: Generator) -> Example:
         joints=np.vstack([before.joints - apart[TORSO], bridge, after.joints]).astype(np.float32),
         takes=np.r_[-unknown, after.takes],
         targets=np.r_[UNSURE * unknown, after.targets],
+        progress=np.r_[-unknown, after.progress].astype(np.float32),
     )
 
 

@@ -29,7 +29,10 @@ LATER = ((1.2, 2.4), (0.0, 0.25))  # an action's seconds, and those that its ris
 LONGEST_WAIT = 1.6  # seconds from UNSURE_FROM, so that a long action scores early on
 SHORTEST, OVERRUN = 0.6, 0.3  # seconds: a brief action scores for so long, even past its end
 FADE = 0.15  # seconds unsure after SCORES_TO
+# A longer span, or a posture that is kept for longer, goes on and may be joined at any moment.
+LASTING, HELD = 6.0, 1.5  # seconds
 
+_ROUND = 0.9  # seconds
 _PIECE = 120.0  # seconds
 _KEPT = [(name, ROW[name]) for name in ("stamp", "born", "slot", "person", "posture")]
 _KEPT += [("rise", np.dtype("f4"))]
@@ -47,6 +50,7 @@ class Example:
     joints: F32  # (T, 15, 3): postures, lifted by how far the torso has risen
     takes: I64  # (T,) the index of the span that a frame lies in, or -1
     targets: I64  # (T,) the index of the span that it should score for, BACKGROUND or UNSURE
+    progress: F32  # (T,) from 0 to 1 through the span that a frame lies in, or -1
     labels: tuple[str, ...]  # of the spans
     subject: str = ""
 
@@ -58,6 +62,7 @@ class Example:
             joints=self.joints[frames],
             takes=self.takes[frames],
             targets=self.targets[frames],
+            progress=self.progress[frames],
         )
 
     def thinned(self, rate: float, offset: float = 0.0) -> "Example":
@@ -190,9 +195,10 @@ def _to_rest(posture: Array, held: float, seconds: float) -> tuple[Array, float]
     return frames + np.random.default_rng(0).normal(0, 0.002, frames.shape), lowering
 
 
-def _aligned(times: F64, joints: F32, spans: Sequence[Span]) -> tuple[I64, I64]:
-    """Each frame's take and target."""
+def _aligned(times: F64, joints: F32, spans: Sequence[Span]) -> tuple[I64, I64, F32]:
+    """Each frame's take, target and progress."""
     takes, targets = np.full(len(times), -1), np.full(len(times), BACKGROUND)
+    done = np.full(len(times), -1, np.float32)
     back = np.searchsorted(times, times - 0.14)  # speed over a few frames, which hides jitter
     back = np.clip(back, 0, np.maximum(np.arange(len(times)) - 1, 0))
     moved = np.linalg.norm(joints - joints[back], axis=2).sum(axis=1)
@@ -211,7 +217,22 @@ def _aligned(times: F64, joints: F32, spans: Sequence[Span]) -> tuple[I64, I64]:
         unsure_at, start_at, end_at, faded = np.searchsorted(
             times, (unsure, start, end, end + FADE)
         )
+        scoring = (own >= start) & (own <= end)
         takes[first:last] = take
+        done[first:last] = _rounded(progress, own, joints[first:last], scoring)
         targets[unsure_at : faded + 1] = UNSURE
         targets[start_at : end_at + 1] = take
-    return takes, targets
+    return takes, targets, done
+
+
+def _rounded(progress: F64, times: F64, joints: F32, scoring: Array) -> F64:
+    """A span's progress, which goes round and round where the action goes on in no order.
+
+    A held posture goes round the later part only, so the way into it still counts.
+    """
+    turn = times / _ROUND % 1
+    if np.ptp(times) > LASTING or not scoring.any():
+        return np.where(scoring, turn, progress)
+    near = np.linalg.norm(joints - np.median(joints[scoring], axis=0), axis=-1).max(axis=1) < _SAME
+    held = near & scoring & (np.gradient(times)[near].sum() > HELD)
+    return np.where(held, np.interp(turn, (0, 1), (SCORES_FROM, SCORES_TO)), progress)

@@ -72,7 +72,7 @@ def warnings_about(model: Model, dataset: Dataset) -> list[str]:
     few = [f"{label} ({count})" for label, count in sorted(takes.items()) if count < _FEW_TAKES]
     found = [f"few takes of {', '.join(few)}: {_FEW_TAKES} or more work better"] if few else []
     return found + [
-        f"{performed} is taken for {heard} in {share:.0%} of held-out takes: "
+        f"{performed} can be taken for {heard} in {share:.0%} of held-out takes: "
         "add takes, or make the two differ more"
         for performed, heard, share in model.info.get("confusions", [])
     ]

@@ -21,6 +21,7 @@ from skel_action_ros.settings.limits import MAX_PEOPLE
 from skel_action_ros.settings.recognition import SpottingSettings
 
 _SENSITIVITY_SPAN = 3.0  # log-odds by which thresholds move from sensitivity 0 to 1
+_RELEASE = 0.65  # the share of its peak under which a score is low, unless the model says
 
 
 class Classifier:
@@ -177,7 +178,7 @@ def _calibration(model: Model) -> list[float]:
 
 
 def _levels(model: Model, spotting: SpottingSettings) -> F32:
-    """The spotter's threshold, hold, linger and permission for each label."""
+    """The spotter's threshold, hold, linger, release and permission for each label."""
     for label in spotting.actions:
         if label not in model.labels:
             raise SkelActionError(
@@ -190,8 +191,9 @@ def _levels(model: Model, spotting: SpottingSettings) -> F32:
     )
     # How long a score may be low before its action ends.
     linger = model.array("linger", np.float32, shape) if "linger" in model.arrays else hold
+    release = model.array("release", np.float32, shape) if "release" in model.arrays else _RELEASE
     trained = model.array("thresholds", np.float32, shape).clip(1e-4, 1 - 1e-4)
     odds = trained / (1 - trained) * math.exp(_SENSITIVITY_SPAN * (0.5 - spotting.sensitivity))
     thresholds = odds / (1 + odds)
     allowed = [not spotting.actions or label in spotting.actions for label in model.labels]
-    return np.array(np.broadcast_arrays(thresholds, hold, linger, allowed), dtype=np.float32)
+    return np.array(np.broadcast_arrays(thresholds, hold, linger, release, allowed), np.float32)

@@ -61,7 +61,7 @@ MEMORY = np.dtype(
         ("born", "f8"),
         ("stamp", "f8"),
         ("due", "f8"),
-        ("spare", "f8"),
+        ("elapsed", "f8"),  # before the last step: infinite at the first
         ("pools", "f4", (2, len(MEMORIES), UNITS)),
         ("mean", "f4", (INPUT_COUNT,)),
     ],
@@ -139,7 +139,7 @@ def advance(network: Record, memory: Record, row: Record) -> bool:
         return False
     else:
         elapsed = max(row.stamp - memory.stamp, 0.0)
-    memory.stamp = row.stamp
+    memory.stamp, memory.elapsed = row.stamp, elapsed
     memory.due = max(memory.due + 1 / RATE, row.stamp + 0.5 / RATE)
     _gather(network, memory, row, elapsed)
     _project(network)

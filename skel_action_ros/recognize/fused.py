@@ -1,22 +1,27 @@
-"""The fused method on a stream. A label's score is the product of three figures from 0 to 1:
+"""The fused method on a stream. How a moment looks is the product of two figures from 0 to 1:
 
 - a linear read-out of the encoder's code;
 - familiarity: how nearly the code points the way of one of the label's prototypes, seen from the
-  mean of everyday movement. A read-out alone also answers to movement unlike any example;
-- for a sided label, a linear gate on the context that is 0 for the mirror image.
+  mean of everyday movement. A read-out alone also answers to movement unlike any example.
+
+A label's score is the root of that, times the credit for its stages so far, or that alone if it has
+no stages. A sided label also has a linear gate on the context, which is 0 for the mirror image.
 """
+
+import math
 
 import numpy as np
 
-from skel_action_ros.arrays import F32, Array, Record, Records
+from skel_action_ros.arrays import F32, Record, Records
 from skel_action_ros.jit import bind, inner, kernel
-from skel_action_ros.recognize.encoder import CODE, CONTEXT, ENCODER, FLAT_ROW, Encoder, advance
+from skel_action_ros.recognize.encoder import CODE, CONTEXT, FLAT_ROW, RATE, Encoder, advance
 from skel_action_ros.recognize.model import Model
-from skel_action_ros.recognize.weights import aligned_zeros, narrowed
+from skel_action_ros.recognize.stages import PROGRESS, STAGES, follow, routes_of
+from skel_action_ros.recognize.weights import aligned_zeros, along, narrowed, share
 
 PROTOTYPES = 8
 STRANGE, FAMILIAR = 0.45, 0.87  # cosines at which familiarity is 0 and 1
-_NEGLIGIBLE = 0.1  # a read-out below this counts as 0, which spares the other two
+NEGLIGIBLE = 0.1  # a read-out or a credit below this counts as 0, which spares the rest
 
 LABEL = np.dtype(
     [
@@ -39,7 +44,8 @@ class FusedScorer:
     def __init__(self, model: Model, slots: int) -> None:
         encoder, labels = Encoder(model, slots), _labels(model)
         latest = np.zeros((slots, len(labels)), np.float32)
-        state = (encoder.network, encoder.memories, labels, latest)
+        progress = np.zeros(latest.shape, PROGRESS)
+        state = (encoder.network, encoder.memories, labels, routes_of(model), progress, latest)
         self._score = bind(_score, state, like=(np.zeros(0, FLAT_ROW), latest))
 
     def score(self, rows: Records, scores: F32) -> None:
@@ -47,11 +53,17 @@ class FusedScorer:
         self._score(rows, scores)  # a FLAT_ROW is the same bytes
 
 
-def scores_of(model: Model, codes: F32) -> F32:
-    """(codes, labels): what each label scores on each code, whichever side acts."""
+def looks_of(model: Model, codes: F32) -> F32:
+    """(codes, labels): how much each code looks like each label, whichever side acts."""
+    looks = np.empty((len(codes), len(model.labels)), np.float32)
+    _look_at_each(_labels(model), codes, looks)
+    return looks
+
+
+def steady_scores(model: Model, codes: F32) -> F32:
+    """(codes, labels): the scores of somebody whose code stays the same, whichever side acts."""
     labels, scores = _labels(model), np.empty((len(codes), len(model.labels)), np.float32)
-    labels["gate_offset"] = 1.0
-    _score_codes(aligned_zeros(1, ENCODER), labels, codes, scores)
+    _score_steadily(labels, routes_of(model), np.zeros(len(labels), PROGRESS), codes, scores)
     return scores
 
 
@@ -68,53 +80,71 @@ def _labels(model: Model) -> Records:
 
 
 @kernel
-def _score_codes(networks: Records, labels: Records, codes: F32, scores: F32) -> None:
-    network = networks[0]
+def _look_at_each(labels: Records, codes: F32, looks: F32) -> None:
     for c in range(len(codes)):
-        for i in range(CODE):
-            network.code[i] = codes[c, i]
         for label in range(len(labels)):
-            scores[c, label] = _judge(network, labels[label])
+            looks[c, label] = _look(labels[label], codes[c])
+
+
+@kernel
+def _score_steadily(
+    labels: Records, routes: Records, progress: Records, codes: F32, scores: F32
+) -> None:
+    for c in range(len(codes)):
+        follow(routes, progress, codes[c], math.inf, STAGES)
+        for label in range(len(labels)):
+            scores[c, label] = _judge(labels[label], routes[label], progress[label], codes[c])
 
 
 @kernel
 def _score(
-    networks: Records, memories: Records, labels: Records, latest: F32, rows: Records, scores: F32
+    networks: Records,
+    memories: Records,
+    labels: Records,
+    routes: Records,
+    progress: Records,
+    latest: F32,
+    rows: Records,
+    scores: F32,
 ) -> None:
     network = networks[0]
     for r in range(len(rows)):
-        slot = rows[r].slot
-        if advance(network, memories[slot], rows[r]):
-            for label in range(len(labels)):
-                latest[slot, label] = _judge(network, labels[label])
+        row, slot = rows[r], rows[r].slot
+        if advance(network, memories[slot], row):
+            elapsed = memories[slot].elapsed
+            # A step passes one stage, or more to make up for those that a slow tracker leaves out.
+            passed = int(min(max(elapsed * RATE + 0.6, 1), 4))
+            follow(routes, progress[slot], network.code, elapsed, passed)
+            for index in range(len(labels)):
+                own = labels[index]
+                score = _judge(own, routes[index], progress[slot, index], network.code)
+                if score:
+                    score *= share(own.gate_offset + along(own.gate, network.context[0]) + 0.0)
+                latest[slot, index] = score
         for label in range(len(labels)):
             scores[r, label] = latest[slot, label]
 
 
 @inner
-def _judge(network: Record, label: Record) -> float:
-    readout, gate = label.offset + label.scale * _along(label.weights, network), label.gate_offset
-    if not readout > _NEGLIGIBLE:
+def _judge(label: Record, route: Record, progress: Record, code: F32) -> float:
+    """Credit lasts while the look does, so that a pose scores for as long as it is held."""
+    if not route.patience > 0:
+        return _look(label, code)
+    look = _look(label, code) if progress.credit > NEGLIGIBLE else 0.0
+    if not look:
+        progress.credit = 0.0
+    return math.sqrt(look * progress.credit**2)
+
+
+@inner
+def _look(label: Record, code: F32) -> float:
+    readout = label.offset + label.scale * along(label.weights, code)
+    if not readout > NEGLIGIBLE:
         return 0.0
-    for i in range(CONTEXT):
-        gate += label.gate[i] * network.context[0, i]
     square = nearest = np.float32(0)
     for i in range(CODE):
-        square += network.code[i] * network.code[i]
+        square += code[i] * code[i]
     for p in range(PROTOTYPES):
-        nearest = max(nearest, label.prototype_scales[p] * _along(label.prototypes[p], network))
+        nearest = max(nearest, label.prototype_scales[p] * along(label.prototypes[p], code))
     familiarity = (nearest / np.sqrt(square) - STRANGE) / (FAMILIAR - STRANGE)
-    return _share(readout + 0.0) * _share(familiarity) * _share(gate + 0.0)
-
-
-@inner
-def _along(weights: Array, network: Record) -> np.float32:
-    total = np.float32(0)
-    for i in range(CODE):
-        total += np.float32(weights[i]) * network.code[i]
-    return total
-
-
-@inner
-def _share(value: float) -> float:
-    return min(value, 1.0) if value > 0 else 0.0
+    return share(readout + 0.0) * share(familiarity)

@@ -18,11 +18,12 @@ from numpy.lib import format as npy
 from skel_action_ros.arrays import Array
 from skel_action_ros.atomic import replacing
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.recognize.migrations import migrated
 from skel_action_ros.settings.features import FEATURES_VERSION, FeatureSettings
 from skel_action_ros.settings.limits import MAX_LABEL_LENGTH, MAX_LABELS, MAX_MODEL_BYTES
 from skel_action_ros.settings.recognition import check_method
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TRAINING = "training_"
 SKELETONS = TRAINING + "skeletons_"  # the user's own recordings
 BUNDLED = Path(__file__).parents[1] / "models"
@@ -157,11 +158,12 @@ def _read(path: Path, skipped: tuple[str, ...]) -> Model:
                 raise ValueError(f"it unpacks to more than {MAX_MODEL_BYTES >> 20} MiB")
             description = _read_description(archive, path)
             wanted = [name for name in description["arrays"] if not name.startswith(skipped)]
+            arrays = {name: _read_array(archive, name) for name in wanted}
             return Model(
                 description["method"],
                 tuple(description["labels"]),
                 FeatureSettings().changed(**description["settings"]),
-                {name: _read_array(archive, name) for name in wanted},
+                migrated(description["format_version"], description["method"], arrays),
                 _checked_info(description["info"], description["labels"]),
                 str(path),
             )

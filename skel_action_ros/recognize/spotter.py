@@ -23,7 +23,7 @@ RESET = REASONS.index("reset")
 SIDES = ("left", "right", "both")
 
 # The rows of `levels`, which has a column for each label.
-THRESHOLD, HOLD, LINGER, ALLOWED = 0, 1, 2, 3
+THRESHOLD, HOLD, LINGER, RELEASE, ALLOWED = 0, 1, 2, 3, 4
 
 SPOTTER = np.dtype(
     [
@@ -67,7 +67,6 @@ WATCH = np.dtype(
 )
 
 _STIRRING = 0.5  # of a label's threshold
-_RELEASE = 0.65  # of the peak
 _PEAK_MEMORY = 5.0  # seconds
 _RISE = 0.15  # above the dip
 _ACTIVITY_MEMORY = 0.5  # seconds
@@ -190,7 +189,8 @@ def _continue(
     frozen = row.flags & FROZEN
     score = scores[label] + 0.0
     watch.open.score, watch.peak = max(watch.open.score, score), max(watch.peak, score)
-    if score >= max(_RELEASE * watch.peak, _STIRRING * levels[THRESHOLD, label]) and not frozen:
+    least = max(levels[RELEASE, label] * watch.peak, _STIRRING * levels[THRESHOLD, label])
+    if score >= least and not frozen:
         watch.held = now
     if now - watch.held > (LOST_AFTER if frozen else levels[LINGER, label]):
         _end(spotter, watch, now, LOST if frozen else FINISHED, marks)

@@ -1,10 +1,11 @@
-"""Lay weights out for speed. On a robot the caches are cold at each frame, so bytes count most."""
+"""Weights laid out for speed, and applied. A robot's caches are cold at each frame: bytes count."""
 
 from typing import Any
 
 import numpy as np
 
 from skel_action_ros.arrays import F32, Array, Records
+from skel_action_ros.jit import inner
 
 _LINE = 64  # bytes of a cache line
 
@@ -24,3 +25,18 @@ def narrowed(weights: Array) -> tuple[Array, F32]:
     scales = np.maximum(np.abs(wide).max(axis=-1) / np.float32(32767), np.float32(1e-30))
     wide /= scales[..., None]
     return np.rint(wide, out=wide).astype(np.int16), scales
+
+
+@inner
+def along(weights: Array, code: F32) -> np.float32:
+    """The dot product of a row of weights with as much of `code`."""
+    total = np.float32(0)
+    for i in range(len(weights)):
+        total += np.float32(weights[i]) * code[i]
+    return total
+
+
+@inner
+def share(value: float) -> float:
+    """The value, kept from 0 to 1. NaN gives 0."""
+    return min(value, 1.0) if value > 0 else 0.0

@@ -5,8 +5,8 @@ own examples are not needed.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import add
 
@@ -16,10 +16,11 @@ from skel_action_ros.arrays import F32, Array
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.examples import Example, examples_of
-from skel_action_ros.learn.fused import everyday, lookalikes, ridge, sides, tuning
+from skel_action_ros.learn.fused import everyday, lookalikes, ridge, sides, staging, tuning
+from skel_action_ros.learn.fused.evidence import Evidence, gather
 from skel_action_ros.learn.fused.lessons import Batch, Traits, batches, traits_of
 from skel_action_ros.learn.fused.prototypes import prototypes_of
-from skel_action_ros.recognize import encoder
+from skel_action_ros.recognize import encoder, stages
 from skel_action_ros.recognize.encoder import CODE, CONTEXT
 from skel_action_ros.recognize.fused import PROTOTYPES
 from skel_action_ros.recognize.model import TRAINING, Model, check_labels
@@ -29,33 +30,24 @@ TAKES, MEANS = TRAINING + "takes", TRAINING + "means"
 PER_LABEL = {
     "head": (np.float32, (ridge.SIZE,)),
     "prototypes": (np.float16, (PROTOTYPES, CODE)),
+    "stages": (np.float32, stages.SHAPE),
+    "stage_sums": (np.float32, stages.SHAPE),
+    "patience": (np.float32, ()),
     "gates": (np.float32, (CONTEXT,)),
     "thresholds": (np.float32, ()),
     "hold": (np.float32, ()),
     "linger": (np.float32, ()),
+    "release": (np.float32, ()),
     TAKES: (np.float32, ()),
     MEANS: (np.float32, (CONTEXT,)),
 }
-COSTLY = 0.1  # the share of its read-out that an action can lose to a new one, short of colliding
 _FOLDS = 3
-_STANDING = 0.35  # of the trained actions' takes
-_SAMPLE = 150  # codes of each label and fold, kept for prototypes and gates
-
-
-@dataclass
-class _Evidence:
-    """What some examples say: their sums, and a sample of the codes that should score."""
-
-    sums: ridge.Sums
-    sample: Batch
-
-    def __add__(self, other: "_Evidence") -> "_Evidence":
-        return _Evidence(self.sums + other.sums, Batch.joined([self.sample, other.sample]))
 
 
 def fit(base: Model, recordings: Sequence[Recording], sided: Collection[str] = ()) -> Model:
     """`base` with the recordings' labels added, or refined where it has them.
 
+    Trained actions that the recordings lack change as little as they can.
     Time outside the spans is background. A label in `sided` is silent for its mirror image.
     Given three or more subjects and a blank base, thresholds and calibration come from people
     left out in turn, and `info["confusions"]` lists what those were mistaken for.
@@ -69,14 +61,16 @@ def fit(base: Model, recordings: Sequence[Recording], sided: Collection[str] = (
     worth = _worth(model)
     folds, rest = _folds(examples) if not known else ([], examples)
     parts = [part for part in (*folds, rest) if part]
-    evidence = [_gather(batches(base, part, labels, traits, worth), labels) for part in parts]
+    untouched = {*base.info.get("tuned", ())} - {*traits}
+    spared = only(base, untouched) if traits and untouched else None
+    lessons = (batches(base, part, labels, traits, worth) for part in parts)
+    evidence = [gather(lesson, labels, spared) for lesson in lessons]
     prior = ridge.Sums.restored(base, model.arrays["head"])
     whole = reduce(add, evidence)
     model = _with_sides(model, whole.sample, len(known), sided)
     fitted, factor = _solved(model, prior, whole, len(known))
-    if len(labels) > len(known):
-        # A new action takes a little of the others' response, which their thresholds give back.
-        fitted.arrays["thresholds"] *= retained(fitted, base).clip(1 - COSTLY, 1)
+    if spared:
+        fitted.arrays["stages"][np.isin(labels, spared.labels)] = spared.arrays["stages"]
     fitted = tuning.with_usual_thresholds(fitted)
     if folds:
         others = (reduce(add, evidence[:f] + evidence[f + 1 :]) for f in range(len(folds)))
@@ -148,6 +142,8 @@ def _grown(base: Model, labels: tuple[str, ...], traits: dict[str, Traits]) -> M
         arrays[TAKES][row] += trait.takes
         arrays["hold"][row] = arrays["hold"][row] or tuning.hold(trait)
         arrays["linger"][row] = max(arrays["linger"][row], tuning.linger(trait))
+        if row >= known:
+            arrays["patience"][row], arrays["release"][row] = tuning.patience(trait), tuning.RELEASE
     tuned = base.info.get("tuned")
     arrays["calibration"] = base.arrays["calibration"] if tuned else tuning.USUAL_CALIBRATION
     return Model("fused", labels, base.features, arrays, dict(base.info))
@@ -157,11 +153,11 @@ def _worth(model: Model) -> dict[str, float]:
     """The weight of a second of one take, by label.
 
     It is 1 / √n for n takes, so that more takes say more against everyday movement without drowning
-    it. Beside trained actions a few takes would hardly score, so they count as a share of theirs.
+    it. Beside trained actions a few takes would hardly score, so they count as many as theirs.
     """
     takes = model.arrays[TAKES].clip(1)
     trained = takes[np.isin(model.labels, model.info.get("tuned", []))]
-    counted = takes.clip(_STANDING * np.median(trained) if len(trained) else 0)
+    counted = takes.clip(np.median(trained) if len(trained) else 0)
     return dict(zip(model.labels, (np.sqrt(counted) / takes).tolist(), strict=True))
 
 
@@ -179,22 +175,6 @@ def _folds(examples: Sequence[Example]) -> tuple[list[list[Example]], list[Examp
         return folds, []
     folds, rest = _folds([example for example in examples if rare.isdisjoint(example.labels)])
     return folds, rest + [example for example in examples if not rare.isdisjoint(example.labels)]
-
-
-def _gather(stream: Iterable[Batch], labels: Sequence[str]) -> _Evidence:
-    sums, rng = ridge.Sums.empty(len(labels)), np.random.default_rng(0)
-    kept: list[Batch] = []
-    draws = np.zeros(0)
-    for batch in stream:
-        own = batch.labels[:, None] == np.arange(len(labels))
-        sums.add(batch.codes, batch.weights, own * batch.wanted[:, None])
-        # A uniform sample of each label: the codes with the smallest random numbers so far.
-        pool = Batch.joined([*kept, batch.at(batch.wanted == 1)])
-        draws = np.r_[draws, rng.random(len(pool.labels) - len(draws))]
-        order = np.lexsort((draws, pool.labels))
-        rank = np.arange(len(order)) - np.searchsorted(pool.labels[order], pool.labels[order])
-        kept, draws = [pool.at(order[rank < _SAMPLE])], draws[order[rank < _SAMPLE]]
-    return _Evidence(sums, kept[0])
 
 
 def _with_sides(model: Model, sample: Batch, known: int, sided: Collection[str]) -> Model:
@@ -225,8 +205,8 @@ def _twins(model: Model) -> list[tuple[int, int]]:
     return [(model.labels.index(a), model.labels.index(b)) for a, b in model.info.get("twins", [])]
 
 
-def _solved(model: Model, prior: ridge.Sums, new: _Evidence, known: int) -> tuple[Model, Array]:
-    """The model with its head and prototypes, and the Cholesky factor behind the head."""
+def _solved(model: Model, prior: ridge.Sums, new: Evidence, known: int) -> tuple[Model, Array]:
+    """The model with its head, prototypes and stages, and the Cholesky factor behind the head."""
     sums = prior + new.sums
     prototypes = model.arrays["prototypes"].copy()
     sharing = {row: [row] for row in range(len(model.labels))}
@@ -242,4 +222,5 @@ def _solved(model: Model, prior: ridge.Sums, new: _Evidence, known: int) -> tupl
             prototypes[row] = prototypes_of(codes, PROTOTYPES)
     factor = sums.factor()
     arrays = model.arrays | {"head": sums.solve(factor), "prototypes": prototypes}
+    arrays |= staging.fitted(model, prior.gram, sums.gram, new.stages, _twins(model))
     return replace(model, arrays=arrays), factor

@@ -23,7 +23,8 @@ from skel_action_ros.settings.features import FeatureSettings
 
 VARIANTS = 120  # takes of each label, real and varied, that are enough
 MOST_COPIES = 24
-OTHER_LEGS, OTHER_ARM, PROLONGED, PRECEDED = 0.2, 0.5, 0.25, 0.5  # shares of the copies
+OTHER_LEGS, OTHER_ARM, PROLONGED, PRECEDED = 0.2, 0.6, 0.25, 0.5  # shares of the copies
+SMALLER = 0.2  # a standard deviation, where takes are few: teachers perform more fully than others
 TYPICAL = 2.5  # seconds: a performance that scores for less weighs more for each
 _MINUTE = 60.0
 _EVERY = 4  # steps of the encoder between codes
@@ -37,6 +38,8 @@ class Batch(NamedTuple):
     labels: I64  # indices; -1 is background
     wanted: Array  # the score for that label; every other one should score 0
     weights: Array
+    performing: I64  # the label whose span a code lies in, or -1
+    progress: F32  # through that span
 
     @classmethod
     def joined(cls, batches: Sequence["Batch"]) -> "Batch":
@@ -108,7 +111,8 @@ def batches(
             lasting = np.bincount(version.targets - UNSURE, np.gradient(version.times))
             weights = np.where(wanted == 1, np.sqrt(TYPICAL / lasting[targets - UNSURE]), 1.0)
             weights *= worth[targets.clip(-1)] * _EVERY / RATE / copies
-            batch = Batch(codes, contexts, indices[targets.clip(-1)], wanted, weights)
+            place = indices[version.takes[frames]], version.progress[frames]
+            batch = Batch(codes, contexts, indices[targets.clip(-1)], wanted, weights, *place)
             pending.append(batch.at(targets != UNSURE))
             if sum(len(batch.codes) for batch in pending) > 2000:
                 yield Batch.joined(pending)
@@ -119,7 +123,8 @@ def batches(
 
 @cache
 def _aimless(features: FeatureSettings) -> list[Example]:
-    runs = flailing(96, 0), synthetic.everyday(320, 0, 10)
+    handling = synthetic.everyday(320, 1, 10, ["handling"])
+    runs = flailing(96, 0), synthetic.everyday(320, 0, 10), handling
     return examples_of([Recording("", frames) for frames in runs], features)
 
 
@@ -135,6 +140,7 @@ def _versions(
     sustained = [take for take in example.performed() if traits[example.labels[take]].sustained]
     loops = [loop for take in sustained if (loop := augment.find_loop(example, take))]
     quiet, aimless = augment.quiet_arms(example), pasts[-1]
+    few = copies == MOST_COPIES
     for _ in range(copies - 1):
         version = example
         for shoulder in (shoulder for shoulder in quiet if rng.random() < OTHER_ARM):
@@ -145,7 +151,7 @@ def _versions(
         if len(example.labels) == 1 and rng.random() < PRECEDED:
             past = pasts[int(rng.integers(len(pasts)))]
             version = augment.preceded(version, past[int(rng.integers(len(past)))], rng)
-        version = augment.varied(version, rng)
+        version = augment.varied(version, rng, abs(rng.normal(0, SMALLER * few)))
         if rng.random() < OTHER_LEGS and not (example.labels and leg_labels >= {*example.labels}):
             version = augment.with_other_legs(version, rng, leg_labels)
         yield version

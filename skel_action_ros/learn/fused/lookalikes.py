@@ -13,7 +13,7 @@ from skel_action_ros.arrays import F32, Array
 from skel_action_ros.body.synthetic import KINDS
 from skel_action_ros.learn.fused.prototypes import prototypes_of
 from skel_action_ros.recognize.encoder import CODE
-from skel_action_ros.recognize.fused import scores_of
+from skel_action_ros.recognize.fused import steady_scores
 from skel_action_ros.recognize.model import TRAINING, Model
 
 ARRAY = TRAINING + "lookalikes"
@@ -32,7 +32,7 @@ def stored(kinds: Iterable[F32]) -> dict[str, Array]:
 def likeness(model: Model) -> tuple[F32, list[str]]:
     """For each label, its score on the moments most like it, and the kind of the likest."""
     moments = model.array(ARRAY, np.int8, (len(KINDS), _MOMENTS, CODE))
-    scores = scores_of(model, moments.reshape(-1, CODE) * _STEP)
+    scores = steady_scores(model, moments.reshape(-1, CODE) * _STEP)
     kinds = [KINDS[moment // _MOMENTS] for moment in scores.argmax(axis=0)]
     return np.sort(scores, axis=0)[-_NEAREST:].mean(axis=0), kinds
 

@@ -23,14 +23,15 @@ from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.scorer import Scorer, open_scorer
 from skel_action_ros.settings.limits import MAX_PEOPLE
 
-CANDIDATES = np.arange(0.325, 0.71, 0.025)
+CANDIDATES = np.arange(0.2, 0.66, 0.025)
 TOLERANCE = 0.015  # of F1 given up for a higher threshold: a false action is worse than a miss
 CONFUSED = 0.2  # the share of a label's takes, taken for one other label, that is worth a warning
-USUAL_CALIBRATION = np.array([9.0, -0.07], np.float32)
-_LEAST, _CEILING = 0.29, 0.65  # of an untuned threshold
-_WARINESS = 7.0  # times the square of a label's score on everyday movement
-_FLOORS = ((1, 8), (0.45, _LEAST))  # labels, and the least threshold with so many
-_BESIDE_TUNED = (0.42, 0.47)
+USUAL_CALIBRATION = np.array([12.0, -0.09], np.float32)
+RELEASE = 0.8  # of its peak, under which a score is low
+_LEAST, _CEILING = 0.25, 0.5  # of an untuned threshold
+_WARINESS = 10.0  # times the square of a label's score on everyday movement
+_FLOORS = ((1, 8), (0.38, _LEAST))  # labels, and the least threshold with so many
+_BESIDE_TUNED = (0.3, 0.4)
 _HOLDS = (0.12, 0.4)  # seconds
 _MOST_FRAMES = 40_000  # of each fold
 _APART = 0.9  # seconds between examples: the person is lost, and the clock does not jump
@@ -53,9 +54,10 @@ def with_usual_thresholds(model: Model) -> Model:
     few labels, since most gestures are then unknown. Beside tuned labels it varies less: their many
     examples hold its scores down, and it must not start first in their performances.
     """
-    kept = np.isin(model.labels, model.info.get("tuned", []))
+    trained = np.isin(model.labels, model.info.get("tuned", []))
+    kept = trained | (model.arrays["patience"] == 0)
     wary = _LEAST + _WARINESS * lookalikes.likeness(model)[0] ** 2
-    bounds = _BESIDE_TUNED if kept.any() else (np.interp(len(kept), *_FLOORS), _CEILING)
+    bounds = _BESIDE_TUNED if trained.any() else (np.interp(len(kept), *_FLOORS), _CEILING)
     usual = wary.clip(*bounds)
     thresholds = np.where(kept, model.arrays["thresholds"], usual).astype(np.float32)
     return replace(model, arrays=model.arrays | {"thresholds": thresholds})
@@ -64,6 +66,11 @@ def with_usual_thresholds(model: Model) -> Model:
 def hold(traits: Traits) -> float:
     """The seconds for which a label must lead: fewer for a brief action."""
     return float(np.interp(traits.seconds, (1.4, 3.2), _HOLDS))
+
+
+def patience(traits: Traits) -> float:
+    """The seconds over which the stages seen so far fade: longer for a long action."""
+    return float(np.clip(0.6 * traits.seconds, 1.8, 3.6))
 
 
 def linger(traits: Traits) -> float:
@@ -97,7 +104,7 @@ def tuned(model: Model, trials: Sequence[Model], folds: Sequence[Sequence[Exampl
     info = {
         "tuned": tried,
         "held_out_f1": round(float(f1[chosen]), 3),
-        "confusions": _confusions(outcomes[chosen]),
+        "confusions": _confusions(outcomes[0]),  # a high threshold may silence both of a pair
     }
     return replace(model, arrays=model.arrays | arrays, info=model.info | info)
 

@@ -8,14 +8,15 @@ import numpy as np
 
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.learn.fused import lookalikes
-from skel_action_ros.learn.fused.fused_model import COSTLY, retained
+from skel_action_ros.learn.fused.fused_model import retained
 from skel_action_ros.learn.teaching.trial import peaks_on
 from skel_action_ros.recognize.model import Model
 
 REPLAYS = 12
 
 _TOO_NEAR = 0.45  # another action's score on the takes, as a share of the taught one's
-_TOO_USUAL = 0.35  # the likeness at which everyday movement nears the highest threshold
+_COSTLY = 0.1  # the share of its read-out that another action may lose to the taught one
+_TOO_USUAL = 0.2  # the likeness at which everyday movement nears the highest threshold
 
 
 class Near(NamedTuple):
@@ -83,7 +84,7 @@ def separation(model: Model, label: str, takes: Sequence[Recording], before: Mod
 
     losses = 1 - retained(model, before)
     nearness = scores / max(_TOO_NEAR * scores[row], thresholds.min() / 2)
-    nearness = np.maximum(nearness, losses / COSTLY)
+    nearness = np.maximum(nearness, losses / _COSTLY)
     nearness[row] = -1
     rival = int(nearness.argmax())
     collides = bool(nearness[rival] > 1)

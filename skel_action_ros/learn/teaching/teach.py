@@ -161,7 +161,7 @@ def add_nothing(base: Model, recordings: Sequence[Recording]) -> Taught:
 
 def rehearse() -> None:
     """Load every kernel that teaching needs, so that the first real takes do not wait for one."""
-    add_takes(everyday.blank(), [synthetic.script(["punch"], pause=0.5)], sided=False)
+    add_takes(open_base(lineage.BUNDLED), [synthetic.script(["punch"], pause=0.5)], sided=False)
 
 
 def check_has_actions(base: Model) -> None:

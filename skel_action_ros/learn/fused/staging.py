@@ -1,0 +1,45 @@
+"""Fit each label's stages: ridge read-outs on the code's shortest memory.
+
+They share the main read-out's statistics, of which they use that memory's part.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg import blas, solve
+
+from skel_action_ros.arrays import F32, Array
+from skel_action_ros.learn.fused.lessons import Batch
+from skel_action_ros.recognize.encoder import CODE, UNITS
+from skel_action_ros.recognize.model import Model
+from skel_action_ros.recognize.stages import SHAPE, STAGES
+
+_MIDDLES = np.linspace(0.1, 0.81, STAGES, dtype=np.float32)  # of the stages, in progress
+_WIDTH = 0.06  # a standard deviation, likewise
+_PART = np.ix_(*2 * [np.r_[:UNITS, CODE]])
+
+
+def sums_of(batch: Batch, labels: int) -> F32:
+    """(labels, *SHAPE): the batch's codes and a 1, summed by how much each belongs to a stage."""
+    sums = np.zeros((labels, *SHAPE), np.float32)
+    for label in np.unique(batch.performing[batch.performing >= 0]):
+        own = batch.performing == label
+        shares = np.exp(-0.5 * np.square((batch.progress[own] - _MIDDLES[:, None]) / _WIDTH))
+        shares = (shares.round(4) * batch.weights[own]).astype(np.float32)
+        sums[label] = np.column_stack([shares @ batch.codes[own, :UNITS], shares.sum(axis=1)])
+    return sums
+
+
+def fitted(
+    model: Model, before: F32, gram: F32, added: F32, twins: Sequence[tuple[int, int]]
+) -> dict[str, Array]:
+    """The model's arrays with the sums `added`, which took its Gram matrix `before` to `gram`."""
+    heads = model.arrays["stages"].reshape(-1, SHAPE[1])
+    moments = blas.ssymm(1.0, before[_PART], heads.T).T.reshape(-1, *SHAPE) + added
+    sums = model.arrays["stage_sums"] + added
+    for totals in (moments, sums):
+        for a, b in twins:
+            totals[a] = totals[b] = totals[a] + added[b]
+        totals[model.arrays["patience"] == 0] = 0
+    heads = solve(gram[_PART].astype(float), moments.reshape(-1, SHAPE[1]).T, assume_a="pos").T
+    return {"stages": heads.reshape(sums.shape).astype(np.float32), "stage_sums": sums}
