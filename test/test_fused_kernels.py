@@ -125,7 +125,7 @@ def naive_scores(model, stamps, codes):
             earlier = (tallies if stage % passed else before)[awake, stage - 1] if stage else 0
             reached[awake, stage] = earlier + match[awake, stage]
             tallies[awake, stage] = np.fmax(before[awake, stage] * fading, reached[awake, stage])
-        last[awake], dozing = match[awake], awake & (tallies[:, -1] < stages.STIRRED)
+        last[awake], dozing = match[awake], awake & (tallies.max(axis=1) < stages.STIRRED)
         credit = np.fmax(credit, deferred(reached, tallies, last))
         credit *= (credit > fused.NEGLIGIBLE) & (look > 0)
         scores.append(credit * np.sqrt(look))

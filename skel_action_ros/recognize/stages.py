@@ -23,7 +23,7 @@ FAINT = 0.03  # taken off a read-out, which spares most of the cosines
 UNLIKE, ALIKE = 0.3, 0.8  # cosines that count as 0 and 1
 FULL = 0.5  # the mean read-out, on its own takes, of an action that is like nothing else
 DEFERENCE = 2.5  # times the lead of another action that is going better
-STIRRED = 0.8  # an action with a last tally below this sleeps through every other step
+STIRRED = 0.5  # an action with every tally below this sleeps through every other step
 
 ROUTE = np.dtype(
     [
@@ -78,7 +78,6 @@ def follow(routes: Records, progress: Records, code: F32, elapsed: float, passed
             own.dozing = False
         elif routes[label].patience > 0:
             _tally(routes[label], own, code, length, elapsed, passed)
-            own.dozing = own.tallies[STAGES - 1] < STIRRED
         best = max(best, own.going)
     for label in range(len(routes)):
         own = progress[label]
@@ -92,6 +91,7 @@ def _tally(
 ) -> None:
     kept = math.exp(-elapsed / route.patience)
     earlier = own.going = 0.0
+    own.dozing = True
     for stage in range(STAGES):
         readout = route.offsets[stage] + route.scales[stage] * along(route.weights[stage], code)
         match = 1e-12  # not 0, since a tally that fades for ever reaches slow denormal numbers
@@ -100,5 +100,6 @@ def _tally(
             match += math.sqrt(share(readout + 0.0) * share((cosine - UNLIKE) / (ALIKE - UNLIKE)))
         reached, before = earlier + match, own.tallies[stage] if kept else 0.0
         own.tallies[stage] = max(before * kept, reached)
+        own.dozing &= own.tallies[stage] < STIRRED
         own.going = max(own.going, reached / (stage + 1) * match)
         earlier = own.tallies[stage] if (stage + 1) % passed else before
