@@ -37,9 +37,10 @@ def fitted(
     heads = model.arrays["stages"].reshape(-1, SHAPE[1])
     moments = blas.ssymm(1.0, before[_PART], heads.T).T.reshape(-1, *SHAPE) + added
     sums = model.arrays["stage_sums"] + added
+    staged = model.arrays["patience"] > 0  # format 1 kept nothing to fit an action's stages from
     for totals in (moments, sums):
-        for a, b in twins:
+        for a, b in (pair for pair in twins if staged[pair[0]]):
             totals[a] = totals[b] = totals[a] + added[b]
-        totals[model.arrays["patience"] == 0] = 0
+        totals[~staged] = 0
     heads = solve(gram[_PART].astype(float), moments.reshape(-1, SHAPE[1]).T, assume_a="pos").T
     return {"stages": heads.reshape(sums.shape).astype(np.float32), "stage_sums": sums}
