@@ -125,6 +125,9 @@ def naive_scores(model, stamps, codes):
             earlier = (tallies if stage % passed else before)[awake, stage - 1] if stage else 0
             reached[awake, stage] = earlier + match[awake, stage]
             tallies[awake, stage] = np.fmax(before[awake, stage] * fading, reached[awake, stage])
+        for stage in range(stages.WIND_UP):
+            fades = awake & (credit > stages.LASTS)
+            credit[fades] *= np.exp(-elapsed * match[fades, stage] / stages.ANEW)
         last[awake], dozing = match[awake], awake & (tallies.max(axis=1) < stages.STIRRED)
         credit = np.fmax(credit, deferred(reached, tallies, last))
         credit *= (credit > fused.NEGLIGIBLE) & (look > 0)

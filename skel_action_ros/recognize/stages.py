@@ -23,6 +23,8 @@ FAINT = 0.03  # taken off a read-out, which spares most of the cosines
 UNLIKE, ALIKE = 0.3, 0.8  # cosines that count as 0 and 1
 FULL = 0.5  # the mean read-out, on its own takes, of an action that is like nothing else
 DEFERENCE = 2.5  # times the lead of another action that is going better
+# While its first stages match again, an action's credit fades to a floor, which parts two repeats.
+WIND_UP, ANEW, LASTS = 2, 3.0, 0.4  # stages, seconds, credit
 STIRRED = 0.5  # an action with every tally below this sleeps through every other step
 
 ROUTE = np.dtype(
@@ -100,6 +102,8 @@ def _tally(
             match += math.sqrt(share(readout + 0.0) * share((cosine - UNLIKE) / (ALIKE - UNLIKE)))
         reached, before = earlier + match, own.tallies[stage] if kept else 0.0
         own.tallies[stage] = max(before * kept, reached)
+        if stage < WIND_UP and own.credit > LASTS:
+            own.credit *= math.exp(-elapsed * match / ANEW)
         own.dozing &= own.tallies[stage] < STIRRED
         own.going = max(own.going, reached / (stage + 1) * match)
         earlier = own.tallies[stage] if (stage + 1) % passed else before
