@@ -282,7 +282,8 @@ def _cost_to_bundled(quick: bool) -> None:
         takes = [take for take in lesson.takes() if take.spans[0].label == label]
         taught[label] = add_takes(bundled, takes, names_a_side(label, bundled))
     heading = "What teaching one action costs the bundled model's others: points of event F1"
-    _head(heading, "", "false events counted", "before", "mean loss", "worst")
+    columns = "before", "mean loss", "worst", "worst where no collision is reported"
+    _head(heading, "", "false events counted", *columns)
     for name, title in (("kard", "KARD (trained on)"), ("msr_action3d", "MSR Action3D")):
         streams = keeping(data.spliced(name, bundled.labels), bundled.labels)
         streams = [stream for stream in streams if int(stream.subject) % 2 == quick]
@@ -293,7 +294,9 @@ def _cost_to_bundled(quick: bool) -> None:
             losses = {label: 100 * (before - after[label].f1) for label in new}
             worst = max(new, key=losses.get)
             cells = f"{100 * before:.1f}", f"{np.mean([*losses.values()]):.2f}"
-            _row(title, counted, *cells, f"{losses[worst]:.2f} ({worst})")
+            clear = [losses[label] for label in new if not taught[label].troubles]
+            unwarned = f"{max(clear, default=math.nan):.2f} ({len(clear)} of {len(new)} actions)"
+            _row(title, counted, *cells, f"{losses[worst]:.2f} ({worst})", unwarned)
     own = {stream.spans[0].label: [stream] for stream in _streams("msrc12", teacher)}
     again = total([_score(_listener(taught[n].model), own[n], lesson.used) for n in new])
     print(f"\nThe taught actions themselves, by their teacher: F1 {again.f1:.3f}")
