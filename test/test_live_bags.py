@@ -84,7 +84,8 @@ def test_a_new_kard_person_is_recognised_on_action(rig, capsys, public_data, tmp
 def test_the_real_azure_bag_plays_with_every_frame_decoded(rig, capsys, public_data):
     bag = public_data("drivers") / "azure_kinect_ros1" / "body_tracking_data.bag"
     played(rig, capsys, bag)
-    until(lambda: rig.statuses and last_values(rig, FEATURES)[1]["frames"] == "933", 10)
+    until(lambda: {FEATURES, CLASSIFIER} <= {s.name.split("/")[-1] for s in rig.statuses}, 10)
+    until(lambda: last_values(rig, FEATURES)[1]["frames"] == "933", 10)
     level, values = last_values(rig, FEATURES)
     assert (level, values["bodies"], values["frame_id"]) == (OK, "873", "kinect2_depth_camera_link")
     assert {value for key, value in values.items() if key.startswith("dropped_")} == {"0"}

@@ -6,12 +6,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.duration import Duration
 
 from skel_action_ros.ros import topics
 
 OK, WARN, ERROR = 0, 1, 2
 UNAVAILABLE = "unavailable"
 
+_DRAIN = 0.5  # seconds
 _REPEAT = 30.0  # seconds for which a finding must be absent to be logged again
 
 
@@ -50,6 +52,10 @@ class Diagnostics:
         message = DiagnosticArray(status=[status])
         message.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(message)
+
+    def drain(self) -> None:
+        """Wait until the last report has arrived: a process that has ended cannot send it again."""
+        self._publisher.wait_for_all_acked(Duration(seconds=_DRAIN))
 
     def _log(self, findings: Sequence[Finding]) -> None:
         now = time.monotonic()

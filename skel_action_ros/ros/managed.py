@@ -62,6 +62,7 @@ class ManagedNode(LifecycleNode):
         if self.state == "active":
             self._publish_report()
             self.pause()
+            self._diagnostics.drain()
 
     def on_tick(self) -> None:
         """Called five times a second, on the steady clock."""
