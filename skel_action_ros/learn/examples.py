@@ -175,9 +175,14 @@ def _held(postures: Array) -> bool:
     """Whether a clip comes to its first or last posture, stays, and goes no further from rest."""
     away = np.linalg.norm(postures - REST, axis=-1)
     end = max(0, -1, key=lambda frame: float(away[frame].sum()))
-    near = np.flatnonzero(np.linalg.norm(postures - postures[end], axis=-1).max(axis=1) < _SAME)
+    near = np.flatnonzero(_in_pose(postures, postures[end]))
     stays = len(near) > max(_DWELLS * len(postures), _STAYS * np.ptp(near))
     return bool(stays and (away - away[end]).max() < _SAME)
+
+
+def _in_pose(postures: Array, pose: Array) -> Array:
+    """Whether each posture has every joint near its place in `pose`."""
+    return np.asarray(np.linalg.norm(postures - pose, axis=-1).max(axis=1) < _SAME)
 
 
 def _to_rest(posture: Array, held: float, seconds: float) -> tuple[Array, float]:
@@ -233,6 +238,6 @@ def _rounded(progress: F64, times: F64, joints: F32, scoring: Array) -> F64:
     turn = times / _ROUND % 1
     if np.ptp(times) > LASTING or not scoring.any():
         return np.where(scoring, turn, progress)
-    near = np.linalg.norm(joints - np.median(joints[scoring], axis=0), axis=-1).max(axis=1) < _SAME
+    near = _in_pose(joints, np.median(joints[scoring], axis=0))
     held = near & scoring & (np.gradient(times)[near].sum() > HELD)
     return np.where(held, np.interp(turn, (0, 1), (SCORES_FROM, SCORES_TO)), progress)

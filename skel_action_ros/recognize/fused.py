@@ -133,7 +133,8 @@ def _judge(label: Record, route: Record, progress: Record, code: F32) -> float:
     look = _look(label, code) if progress.credit > NEGLIGIBLE else 0.0
     if not look:
         progress.credit = 0.0
-    return math.sqrt(look * progress.credit**2)
+    score: float = progress.credit * math.sqrt(look)
+    return score
 
 
 @inner
@@ -141,10 +142,8 @@ def _look(label: Record, code: F32) -> float:
     readout = label.offset + label.scale * along(label.weights, code)
     if not readout > NEGLIGIBLE:
         return 0.0
-    square = nearest = np.float32(0)
-    for i in range(CODE):
-        square += code[i] * code[i]
+    nearest = np.float32(0)
     for p in range(PROTOTYPES):
         nearest = max(nearest, label.prototype_scales[p] * along(label.prototypes[p], code))
-    familiarity = (nearest / np.sqrt(square) - STRANGE) / (FAMILIAR - STRANGE)
+    familiarity = (nearest / np.sqrt(along(code, code)) - STRANGE) / (FAMILIAR - STRANGE)
     return share(readout + 0.0) * share(familiarity)

@@ -70,10 +70,7 @@ def follow(routes: Records, progress: Records, code: F32, elapsed: float, passed
 
     It comes `elapsed` seconds after their last: an infinite time for their first.
     """
-    square = best = np.float32(0)
-    for i in range(UNITS):
-        square += code[i] * code[i]
-    length = np.sqrt(square)
+    length, best = np.sqrt(along(code[:UNITS], code)), np.float32(0)
     for label in range(len(routes)):
         own = progress[label]
         if own.dozing and passed == 1:

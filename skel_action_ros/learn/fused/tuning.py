@@ -52,7 +52,7 @@ def with_usual_thresholds(model: Model) -> Model:
 
     It is higher for an action that is like everyday movement. It is also higher where there are
     few labels, since most gestures are then unknown. Beside tuned labels it varies less: their many
-    examples hold its scores down, and it must not start first in their performances.
+    examples hold its scores down.
     A label with no stages scores on another scale, and keeps the threshold that it came with.
     """
     trained = np.isin(model.labels, model.info.get("tuned", []))
