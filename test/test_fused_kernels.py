@@ -136,9 +136,8 @@ def naive_scores(model, stamps, codes):
 
 
 def agree(found, expected):
-    """All but a few, which rounding puts on the other side of a cut-off."""
     assert expected.max() > 0.3
-    assert np.mean(abs(found - expected)[(found > 0) | (expected > 0)] < 3e-3) > 0.97
+    np.testing.assert_allclose(found, expected, atol=2e-3)
 
 
 @pytest.mark.parametrize("every", [1, 5])

@@ -25,7 +25,7 @@ from skel_action_ros.settings.recognition import METHODS
 
 FIXTURES = Path(__file__).with_name("fixtures")
 FOLDERS = [FIXTURES / f"format-{version}" for version in range(1, FORMAT_VERSION + 1)]
-MODELS = [(folder, m) for folder in FOLDERS for m in METHODS if (folder / f"{m}.npz").exists()]
+MODELS = [(FOLDERS[0], method) for method in METHODS] + [(f, "fused") for f in FOLDERS[1:]]
 each_format = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 
 
