@@ -21,7 +21,8 @@ from skel_action_ros.ros.session import spinning, tool_node
 Callback = Callable[[Event], object]
 
 _CHECK_EVERY = 0.1  # seconds
-_BACKLOG = 0.25  # seconds after a stall in which starts are taken to be old
+_BACKLOG = 0.25  # seconds after a stall in which heartbeats are taken to be old
+_RESENT = 5.0  # seconds after a stall in which DDS may still deliver the events sent during it
 _UNREADABLE = (ValueError, KeyError, TypeError)
 
 
@@ -44,6 +45,7 @@ class ActionClient:
         self._state: dict[str, Any] = {}
         self._warned: set[str | None] = {None}
         self._heard = self._stalled = -math.inf
+        self._resumed = -math.inf  # the stamp of the first heartbeat after a stall
         self._served = time.monotonic()
         self._cleanup = cleanup = ExitStack()
         self._node = node or cleanup.enter_context(tool_node("action_client", arguments=sys.argv))
@@ -131,7 +133,7 @@ class ActionClient:
         """The time. Notices if no callback has run for long, as then old messages are queued."""
         now = time.monotonic()
         if now - self._served > self._timeout:
-            self._stalled = now
+            self._stalled, self._resumed = now, math.inf
         self._served = now
         return now
 
@@ -139,11 +141,12 @@ class ActionClient:
         now = self._serve()
         try:
             event = Event.from_json(message.data)
+            fresh = event.stamp >= self._resumed or now - self._stalled > _RESENT
         except _UNREADABLE:
             return
         if event.phase == "end" and event.id in self._open:
             self._close(event)
-        elif event.phase == "start" and now - self._stalled > _BACKLOG:
+        elif event.phase == "start" and fresh:
             for start in [start for start in self._open.values() if start.person == event.person]:
                 self._lose(start)  # its recogniser has been restarted
             self._confirmed[event.id], self._open[event.id] = now, event
@@ -156,6 +159,7 @@ class ActionClient:
             if now - self._stalled > _BACKLOG:
                 self._confirmed |= dict.fromkeys(self._open.keys() & state["open"], now)
                 self._state, self._heard = state, now
+                self._resumed = min(self._resumed, state["stamp"] or -math.inf)
                 if state["people"]:
                     self._check_labels(state["actions"] or list(state["people"][0]["scores"]))
 
