@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import chi2
+from scipy.special import chdtri
 
 from skel_action_ros.body import ids
 from skel_action_ros.body.frames import Frames
@@ -70,7 +70,7 @@ class Score:
     @property
     def false_per_hour_bound(self) -> float:
         """The exact one-sided 95% upper bound of a Poisson rate: χ²(0.95; 2n + 2) / 2 hours."""
-        return _ratio(float(chi2.ppf(0.95, 2 * len(self.false) + 2)) / 2, self.hours)
+        return _ratio(float(chdtri(2 * len(self.false) + 2, 0.05)) / 2, self.hours)
 
     @property
     def early_share(self) -> float:
