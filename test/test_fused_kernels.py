@@ -106,13 +106,6 @@ def naive_matches(model, codes):
     return np.sqrt(np.prod(np.clip([readouts - stages.FAINT, likeness], 0, 1), axis=0))
 
 
-def deferred(reached, tallies, matches):
-    """Each label's credit. All three are (..., labels, stages)."""
-    going = (reached / np.arange(1, stages.STAGES + 1) * matches).max(axis=-1)
-    behind = going.max(axis=-1, keepdims=True) - going
-    return tallies[..., -1] / stages.STAGES * (1 - stages.DEFERENCE * behind).clip(0)
-
-
 def naive_scores(model, stamps, codes):
     looks, matches = naive_looks(model, codes), naive_matches(model, codes)
     tallies, reached, last = np.zeros((3, *matches.shape[1:]))
@@ -129,7 +122,10 @@ def naive_scores(model, stamps, codes):
             fades = awake & (credit > stages.LASTS)
             credit[fades] *= np.exp(-elapsed * match[fades, stage] / stages.ANEW)
         last[awake], dozing = match[awake], awake & (tallies.max(axis=1) < stages.STIRRED)
-        credit = np.fmax(credit, deferred(reached, tallies, last))
+        going = (reached / np.arange(1, stages.STAGES + 1) * last).max(axis=1)
+        behind = going.max() - going
+        performed = tallies[:, -1] / stages.STAGES * (1 - stages.DEFERENCE * behind).clip(0)
+        credit = np.fmax(credit * (1 - stages.YIELDED * behind), performed)
         credit *= (credit > fused.NEGLIGIBLE) & (look > 0)
         scores.append(credit * np.sqrt(look))
     return np.array(scores)
@@ -153,13 +149,9 @@ def test_scores_agree_with_numpy(rows, every):
     agree(Classifier(model).score(rows)[picked], expected)
 
 
-def test_looks_and_steady_scores_agree_with_numpy(rows):
+def test_looks_agree_with_numpy(rows):
     codes = encoder.Encoder(bundled(), 4).encode(rows)[1]
-    looks, matches = naive_looks(bundled(), codes), naive_matches(bundled(), codes)
-    agree(fused.looks_of(bundled(), codes), looks)
-    credit = deferred(*[matches.cumsum(axis=-1)] * 2, matches)
-    expected = credit * (credit > fused.NEGLIGIBLE) * np.sqrt(looks)
-    agree(fused.steady_scores(bundled(), codes), expected)
+    agree(fused.looks_of(bundled(), codes), naive_looks(bundled(), codes))
 
 
 def test_a_mirror_image_has_the_same_code(frames, rows):

@@ -47,8 +47,9 @@ def test_a_released_model_keeps_its_skeletons_and_can_be_taught(folder):
     assert [len(recording.spans) for recording in recordings_of(model)] == [4, 4]
     takes = [synthetic.perform("salute", seed, pause=1.5) for seed in range(2)]
     acts = ["come_here", "salute", "squat"]
-    recognizer = Recognizer(teach("salute", takes, model))
-    assert heard(recognizer.run(synthetic.script(acts, 9).frames)) == acts
+    taught = teach("stop", shown("stop"), teach("salute", takes, model))
+    assert heard(Recognizer(taught).run(synthetic.script(acts, 9).frames)) == acts
+    np.testing.assert_array_equal(taught.arrays["thresholds"][:2], model.arrays["thresholds"])
 
 
 def test_a_first_format_action_keeps_its_scale_through_more_takes_and_gets_stages_from_a_refit(

@@ -10,7 +10,7 @@ from skel_action_ros import Recognizer, SkelActionError, forget, teach
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.synthetic import Act, everyday, script
 from skel_action_ros.body.synthetic.figure import pose
-from skel_action_ros.body.synthetic.moves import MOVES, Move, both
+from skel_action_ros.body.synthetic.moves import MOVES, Move
 from skel_action_ros.features.stream import extract
 from skel_action_ros.learn.archive import recordings_of, with_recordings
 from skel_action_ros.learn.fused import lookalikes
@@ -70,15 +70,24 @@ def test_the_idle_arm_may_hold_something():
 def test_an_action_like_everyday_movement_needs_a_higher_score():
     model = teach("bend", shown("bend"), teach("wave", shown("two_hand_wave")))
     likeness, kinds = lookalikes.likeness(model)
+    assert [entry["kind"] for entry in model.info["likeness"]] == kinds
     assert kinds[1] in ("stooping", "sitting_down")
     assert likeness[0] < 0.03 < 0.12 < likeness[1]
-    assert model.arrays["thresholds"][1] > model.arrays["thresholds"][0] + 0.1
+    assert model.arrays["thresholds"][1] > model.arrays["thresholds"][0] + 0.05
+
+
+def test_thresholds_fall_with_more_actions_and_rise_with_more_takes():
+    one = teach("wave", shown("two_hand_wave"))
+    more_actions = teach("squat", shown("squat"), one)
+    more_takes = teach("wave", shown("two_hand_wave", (3, 4)), one)
+    first = [model.arrays["thresholds"][0] for model in (more_actions, one, more_takes)]
+    assert first[0] < first[1] < first[2]
 
 
 def test_teaching_leaves_the_bundled_actions_as_they_were_unless_they_answer_to_the_takes():
-    before, model = open_base("bundled"), teach("duck", shown("squat"), "bundled")
+    before, model = open_base("bundled"), teach("bow", shown("bend"), "bundled")
     shares = dict(zip(model.labels, retained(model, before), strict=True))
-    assert min(shares, key=shares.get) in ("sit_down", "stand_up", "bend")
+    assert min(shares, key=shares.get) == "bend"
     assert np.median([*shares.values()]) == pytest.approx(1, abs=0.005)
     for name in ("stages", "thresholds"):
         np.testing.assert_array_equal(model.arrays[name][:-1], before.arrays[name])
@@ -140,9 +149,8 @@ def test_a_collision_is_named(caplog):
     assert not caplog.text
     teach("beckon", shown("come_here", (3, 4)), two_actions())
     assert "beckon collides with come_here" in caplog.text
-    low = both((0.05, 0.05, -0.57, 20), (35, 0, 0, 15), (10, 4, 14, 8))
-    teach("lean", shown("lean", move=Move(((0.8, low),), ((0.25, low),), 6, settle=0.8)))
-    assert "lean collides with everyday movement (stooping)" in caplog.text
+    teach("bow", shown("bend"))
+    assert "bow collides with everyday movement (stooping)" in caplog.text
 
 
 def test_nothing_takes_silence_a_false_event_and_spare_the_action(caplog):

@@ -3,11 +3,13 @@
 import argparse
 from dataclasses import replace
 
+import numpy as np
+
 from skel_action_ros.body import synthetic
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.body.synthetic.styles import in_every_style
 from skel_action_ros.io.datasets import load_dataset
-from skel_action_ros.learn.fused import everyday
+from skel_action_ros.learn.fused import everyday, lookalikes
 from skel_action_ros.learn.train import train
 from skel_action_ros.recognize.model import BUNDLED
 
@@ -17,13 +19,14 @@ _CALM = ("standing", "talking", "handling", "working", "reaching", "seated")
 
 
 def main() -> None:
-    """Write the blank model, then the two that are fitted on KARD. None keeps a frame."""
+    """Write the blank model and the look-alikes, then two models of KARD that keep no frame."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kard", help="the KARD dataset's folder")
     dataset = load_dataset(parser.parse_args().kard)
     if dataset.name != "KARD":
         parser.error(f"that folder holds {dataset.name}: give KARD's")
     everyday.build().save(everyday.PATH)
+    np.savez_compressed(lookalikes.PATH, **lookalikes.build(everyday.blank()))
     styles = tuple(recording for person in _PEOPLE for recording in in_every_style(person))
     calm = [Recording("calm", synthetic.everyday(600, seed, 15, _CALM)) for seed in _PEOPLE[:4]]
     fused = train(replace(dataset, recordings=dataset.recordings + styles), background=calm)

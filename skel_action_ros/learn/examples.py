@@ -31,6 +31,8 @@ SHORTEST, OVERRUN = 0.6, 0.3  # seconds: a brief action scores for so long, even
 FADE = 0.15  # seconds unsure after SCORES_TO
 # A longer span, or a posture that is kept for longer, goes on and may be joined at any moment.
 LASTING, HELD = 6.0, 1.5  # seconds
+PLACE = (2, 0, 0)  # of the torso, before the camera
+APART = 0.9  # seconds between examples end to end: the person is lost, and the clock does not jump
 
 _ROUND = 0.9  # seconds
 _PIECE = 120.0  # seconds
@@ -130,7 +132,7 @@ def _examples(recording: Recording, rows: Records) -> Iterator[Example]:
         track = rows[indices]
         times, people = track["stamp"].copy(), {None, *track["person"].tolist()}
         height = np.cumsum(track["rise"] * np.diff(times, prepend=times[0]))
-        joints = track["posture"] + np.outer(height, (0, 0, 1))[:, None] + (2, 0, 0)
+        joints = track["posture"] + np.outer(height, (0, 0, 1))[:, None] + PLACE
         spans = [s for s in recording.spans if s.person in people and _share(s, times) > 0.25]
         if recording.trimmed and recording.spans:
             if not spans:

@@ -16,7 +16,7 @@ from skel_action_ros.arrays import F32, Record, Records
 from skel_action_ros.jit import bind, inner, kernel
 from skel_action_ros.recognize.encoder import CODE, CONTEXT, FLAT_ROW, RATE, Encoder, advance
 from skel_action_ros.recognize.model import Model
-from skel_action_ros.recognize.stages import PROGRESS, STAGES, follow, routes_of
+from skel_action_ros.recognize.stages import PROGRESS, follow, routes_of
 from skel_action_ros.recognize.weights import aligned_zeros, along, narrowed, share
 
 PROTOTYPES = 8
@@ -60,13 +60,6 @@ def looks_of(model: Model, codes: F32) -> F32:
     return looks
 
 
-def steady_scores(model: Model, codes: F32) -> F32:
-    """(codes, labels): the scores of somebody whose code stays the same, whichever side acts."""
-    labels, scores = _labels(model), np.empty((len(codes), len(model.labels)), np.float32)
-    _score_steadily(labels, routes_of(model), np.zeros(len(labels), PROGRESS), codes, scores)
-    return scores
-
-
 def _labels(model: Model) -> Records:
     count = len(model.labels)
     labels = aligned_zeros(count, LABEL)
@@ -84,16 +77,6 @@ def _look_at_each(labels: Records, codes: F32, looks: F32) -> None:
     for c in range(len(codes)):
         for label in range(len(labels)):
             looks[c, label] = _look(labels[label], codes[c])
-
-
-@kernel
-def _score_steadily(
-    labels: Records, routes: Records, progress: Records, codes: F32, scores: F32
-) -> None:
-    for c in range(len(codes)):
-        follow(routes, progress, codes[c], math.inf, STAGES)
-        for label in range(len(labels)):
-            scores[c, label] = _judge(labels[label], routes[label], progress[label], codes[c])
 
 
 @kernel

@@ -68,7 +68,8 @@ WATCH = np.dtype(
 
 _STIRRING = 0.5  # of a label's threshold
 _PEAK_MEMORY = 5.0  # seconds
-_RISE = 0.15  # above the dip
+_RISE = 0.15  # above the dip, at most
+_REGAINED = 0.75  # of the fall that ends a full score, which is rise enough
 _ACTIVITY_MEMORY = 0.5  # seconds
 _ONE_SIDED = 1.3  # times the other side's activity
 _RANGE_SLACK = 0.3  # metres that an attended person may be beyond the limit, or the nearest
@@ -210,7 +211,8 @@ def _leads(watch: Record, scores: F32, levels: F32) -> bool:
             leader, best = label, scores[label] + 0.0
     if watch.ended != NONE:
         watch.dip = min(watch.dip, scores[watch.ended] + 0.0)
-        if leader == watch.ended and best < watch.dip + _RISE:
+        rise = min(_RISE, _REGAINED * (1 - levels[RELEASE, watch.ended]))
+        if leader == watch.ended and best < watch.dip + rise:
             leader = NONE
     if not stirring:
         watch.quiet = watch.seen

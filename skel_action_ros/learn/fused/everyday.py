@@ -6,20 +6,21 @@ movement is synthetic, so it holds nobody's data and no dataset's people.
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from numpy.random import Generator
 
-from skel_action_ros.arrays import F32
+from skel_action_ros.arrays import F32, F64
 from skel_action_ros.body import synthetic
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.body.synthetic import habits
 from skel_action_ros.features.stream import stream_for
 from skel_action_ros.learn.augment import varied
-from skel_action_ros.learn.examples import examples_of
+from skel_action_ros.learn.examples import Example, examples_of
 from skel_action_ros.learn.flailing import flailing
-from skel_action_ros.learn.fused import lookalikes, ridge
+from skel_action_ros.learn.fused import ridge
 from skel_action_ros.learn.fused.projection import draw_projection
 from skel_action_ros.recognize.encoder import Encoder
 from skel_action_ros.recognize.model import BUNDLED, Model
@@ -33,7 +34,6 @@ PENALTY = 0.03
 EVERYDAY_WEIGHT = 100.0
 FLAILING_WEIGHT = 20.0
 
-_HOURS_WHILE_WAITING = 3.0
 _RATES = (30, 15, 15)  # Hz
 _EVERY = 6  # steps of the encoder between examples
 
@@ -48,22 +48,29 @@ def build(hours: float = 12.0, without: Collection[str] = ()) -> Model:
     data = [{"name": "synthetic everyday movement", "credit": "", "licence": "Apache-2.0"}]
     projection = draw_projection(without=without)
     model = Model("fused", (NO_LABEL,), FeatureSettings(), projection, {"data": data})
-    calm = list(_each_kind(model, hours))
     wild = _codes(model, flailing(hours * 1200, 0), np.random.default_rng(0))
     shares = np.array([kind.share for kind in habits.KINDS.values()])
     weights = [*(EVERYDAY_WEIGHT * shares / shares.sum()), FLAILING_WEIGHT]
     sums = ridge.Sums.empty(0, PENALTY)
-    for codes, weight in zip([*calm, wild], weights, strict=True):
+    for codes, weight in zip(chain(_each_kind(model, hours), [wild]), weights, strict=True):
         sums.add(codes, np.full(len(codes), weight / len(codes)), np.zeros((len(codes), 0)))
-    return replace(model, arrays=projection | ridge.stored(sums.factor()) | lookalikes.stored(calm))
+    return replace(model, arrays=projection | ridge.stored(sums.factor()))
 
 
-def with_lookalikes(model: Model) -> Model:
-    """The model, with everyday moments made for its encoder if its file has none."""
-    if lookalikes.ARRAY in model.arrays:
-        return model
-    moments = lookalikes.stored(_each_kind(model, _HOURS_WHILE_WAITING))
-    return replace(model, arrays=model.arrays | moments)
+def encoded(
+    model: Model, frames: Frames, rng: Generator, every: int = _EVERY
+) -> Iterator[tuple[Example, F64, F32]]:
+    """Each track in `frames`, and the stamps and codes of each `every`-th step in it.
+
+    It is varied first, or a model would learn only that the synthetic person's build means nothing.
+    """
+    examples = examples_of([Recording("", frames)], model.features)
+    encoder, stream = Encoder(model, 4), stream_for(examples[0].frames(), model.features)
+    for example in (varied(example, rng) for example in examples):
+        stream.reset()
+        rows = stream.run(example.frames()).rows
+        picked, codes, _ = encoder.encode(rows, every, int(rng.integers(every)))
+        yield example, rows["stamp"][picked], codes
 
 
 def _each_kind(model: Model, hours: float) -> Iterator[F32]:
@@ -76,11 +83,4 @@ def _each_kind(model: Model, hours: float) -> Iterator[F32]:
 
 
 def _codes(model: Model, frames: Frames, rng: Generator) -> F32:
-    """Varied first, or a model would learn only that the synthetic person's build means nothing."""
-    examples = examples_of([Recording("", frames)], model.features)
-    encoder, stream, parts = Encoder(model, 4), stream_for(examples[0].frames(), model.features), []
-    for example in examples:
-        stream.reset()
-        rows = stream.run(varied(example, rng).frames()).rows
-        parts.append(encoder.encode(rows, _EVERY, int(rng.integers(_EVERY)))[1])
-    return np.vstack(parts)
+    return np.vstack([codes for *_, codes in encoded(model, frames, rng)])

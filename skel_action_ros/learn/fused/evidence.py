@@ -13,7 +13,7 @@ from skel_action_ros.recognize.fused import looks_of
 from skel_action_ros.recognize.model import Model
 
 _SAMPLE = 150  # codes of each label, kept for prototypes and gates
-_HARMLESS = 0.35  # a look too faint to win against the action that is taught
+_HARMLESS = 0.5  # a look too faint to win against the action that is taught
 
 
 @dataclass

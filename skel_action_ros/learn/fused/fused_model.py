@@ -16,7 +16,7 @@ from skel_action_ros.arrays import F32, Array
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.examples import Example, examples_of
-from skel_action_ros.learn.fused import everyday, lookalikes, ridge, sides, staging, tuning
+from skel_action_ros.learn.fused import ridge, sides, staging, tuning
 from skel_action_ros.learn.fused.evidence import Evidence, gather
 from skel_action_ros.learn.fused.lessons import Batch, Traits, batches, traits_of
 from skel_action_ros.learn.fused.prototypes import prototypes_of
@@ -57,7 +57,7 @@ def fit(base: Model, recordings: Sequence[Recording], sided: Collection[str] = (
     known = labels_of(base)
     _check(recordings, examples, {*known, *traits}, sided)
     labels = check_labels([*known, *sorted(traits.keys() - set(known))])
-    model = _grown(everyday.with_lookalikes(base), labels, traits)
+    model = _grown(base, labels, traits)
     worth = _worth(model)
     folds, rest = _folds(examples) if not known else ([], examples)
     parts = [part for part in (*folds, rest) if part]
@@ -71,7 +71,7 @@ def fit(base: Model, recordings: Sequence[Recording], sided: Collection[str] = (
     fitted, factor = _solved(model, prior, whole, len(known))
     if spared:
         fitted.arrays["stages"][np.isin(labels, spared.labels)] = spared.arrays["stages"]
-    fitted = tuning.with_usual_thresholds(fitted)
+    fitted = tuning.with_usual_thresholds(fitted, fitted.arrays[TAKES], traits)
     if folds:
         others = (reduce(add, evidence[:f] + evidence[f + 1 :]) for f in range(len(folds)))
         trials = [_solved(model, prior, part, 0)[0] for part in others]
@@ -92,6 +92,7 @@ def only(model: Model, labels: Collection[str]) -> Model:
         "sided": [label for label in model.info.get("sided", []) if label in labels],
         "tuned": [label for label in model.info.get("tuned", []) if label in labels],
         "twins": [pair for pair in model.info.get("twins", []) if {*pair} <= {*labels}],
+        "likeness": [e for e in model.info.get("likeness", []) if e.get("label") in [*labels]],
     }
     return replace(model, labels=tuple(model.labels[row] for row in rows), arrays=arrays, info=info)
 
@@ -132,7 +133,7 @@ def _check(
 def _grown(base: Model, labels: tuple[str, ...], traits: dict[str, Traits]) -> Model:
     """The base, with a row for each new label in the arrays that have one."""
     known = len(labels_of(base))
-    arrays = {name: base.arrays[name] for name in (*encoder.ARRAYS, lookalikes.ARRAY)}
+    arrays = {name: base.arrays[name] for name in encoder.ARRAYS}
     for name, (dtype, shape) in PER_LABEL.items():
         arrays[name] = np.zeros((len(labels), *shape), dtype)
         if known:
@@ -143,7 +144,8 @@ def _grown(base: Model, labels: tuple[str, ...], traits: dict[str, Traits]) -> M
         arrays["hold"][row] = arrays["hold"][row] or tuning.hold(trait)
         arrays["linger"][row] = max(arrays["linger"][row], tuning.linger(trait))
         if row >= known:
-            arrays["patience"][row], arrays["release"][row] = tuning.patience(trait), tuning.RELEASE
+            arrays["patience"][row] = tuning.patience(trait)
+            arrays["release"][row] = tuning.release(trait)
     tuned = base.info.get("tuned")
     arrays["calibration"] = base.arrays["calibration"] if tuned else tuning.USUAL_CALIBRATION
     return Model("fused", labels, base.features, arrays, dict(base.info))

@@ -1,45 +1,84 @@
 """How much each action looks like everyday movement.
 
 The fit knows everyday movement only by its second moments, in which a rare look-alike hardly
-shows. So a model also keeps typical moments of each kind, as codes, and an action that scores on
-them needs a higher threshold: hands at the face must be done as taught, and a kick need not be.
+shows. So the package also keeps the episodes of synthetic everyday movement that are most like
+gestures, and plays them to a model. An action that scores on them needs a higher threshold: hands
+at the face must be done as taught, and a kick need not be.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from skel_action_ros.arrays import F32, Array
-from skel_action_ros.body.synthetic import KINDS
-from skel_action_ros.learn.fused.prototypes import prototypes_of
-from skel_action_ros.recognize.encoder import CODE
-from skel_action_ros.recognize.fused import steady_scores
-from skel_action_ros.recognize.model import TRAINING, Model
+from skel_action_ros.arrays import F32, I64, Array, Records
+from skel_action_ros.body import synthetic
+from skel_action_ros.body.frames import Frames
+from skel_action_ros.body.joints import JOINT_COUNT, TORSO
+from skel_action_ros.features.stream import extract
+from skel_action_ros.learn.examples import APART, PLACE, Example
+from skel_action_ros.learn.fused import everyday
+from skel_action_ros.recognize.classifier import Classifier
+from skel_action_ros.recognize.encoder import UNITS
+from skel_action_ros.recognize.model import BUNDLED, Model
+from skel_action_ros.settings.features import FeatureSettings
 
-ARRAY = TRAINING + "lookalikes"
+PATH = BUNDLED / "lookalikes.npz"
 
-_MOMENTS = 48  # of each kind
-_STEP = np.float32(1 / 32)  # of a stored code
-_NEAREST = 3  # moments whose scores are averaged
-
-
-def stored(kinds: Iterable[F32]) -> dict[str, Array]:
-    """A model's array, from the codes of each of `KINDS`."""
-    moments = np.array([_typical(codes) for codes in kinds])
-    return {ARRAY: np.rint(moments / _STEP).clip(-127, 127).astype(np.int8)}
+# Minutes to search of each kind: the most of those that gestures are taken for.
+_MINUTES = {
+    "standing": 7, "talking": 11, "handling": 18, "working": 7, "reaching": 29, "seated": 7,
+    "hand_to_head": 39, "walking": 29, "sitting_down": 19, "stooping": 19,
+}  # fmt: skip
+_EPISODES = 500
+_BEFORE, _FRAMES = 20, 45  # frames of an episode: up to its most striking one, and in all
+_UNIT = 1 / 80  # metres of a stored joint
+_LASTS = 3  # frames for which a score must hold
+_LIKEST = 10  # episodes whose scores are averaged
 
 
 def likeness(model: Model) -> tuple[F32, list[str]]:
-    """For each label, its score on the moments most like it, and the kind of the likest."""
-    moments = model.array(ARRAY, np.int8, (len(KINDS), _MOMENTS, CODE))
-    scores = steady_scores(model, moments.reshape(-1, CODE) * _STEP)
-    kinds = [KINDS[moment // _MOMENTS] for moment in scores.argmax(axis=0)]
-    return np.sort(scores, axis=0)[-_NEAREST:].mean(axis=0), kinds
+    """For each label, its score on the episodes most like it, and the kind of the likest."""
+    rows, starts, kinds = _episodes(model.features)
+    lasting = minimum_filter1d(Classifier(model).score(rows), _LASTS, axis=0)
+    peaks = np.maximum.reduceat(lasting, starts)
+    likest = [synthetic.KINDS[kind] for kind in kinds[peaks.argmax(axis=0)]]
+    return np.sort(peaks, axis=0)[-_LIKEST:].mean(axis=0), likest
 
 
-def _typical(codes: F32) -> F32:
-    """The means of clusters, among the half of the codes that is furthest from standing about."""
-    sizes = np.linalg.norm(codes, axis=1)
-    codes = codes[sizes >= np.median(sizes)]
-    members = (codes @ prototypes_of(codes, _MOMENTS).T).argmax(axis=1) == np.c_[:_MOMENTS]
-    return np.asarray(members @ codes / members.sum(axis=1, keepdims=True).clip(1), np.float32)
+def build(blank: Model) -> dict[str, Any]:
+    """The arrays of `PATH`: episodes end to end, chosen with the encoder of `blank`."""
+    found = sorted(_candidates(blank), key=lambda candidate: -candidate[0])[:_EPISODES]
+    times = np.array([episode.times for _, _, episode in found])
+    joints = np.array([e.joints - e.joints[0, TORSO] for _, _, e in found])
+    return {
+        "stamps": np.diff(times, prepend=times[:, :1] - APART).cumsum().astype(np.float32),
+        "joints": np.rint(joints / _UNIT).clip(-127, 127).astype(np.int8),
+        "kinds": np.array([kind for _, kind, _ in found], np.int8),
+    }
+
+
+@lru_cache(1)
+def _episodes(features: FeatureSettings) -> tuple[Records, I64, Array]:
+    """The rows of all episodes, the first row of each, and its kind."""
+    with np.load(PATH) as file:
+        stamps, joints, kinds = file["stamps"].astype(float), file["joints"], file["kinds"]
+    joints = joints.reshape(-1, JOINT_COUNT, 3) * _UNIT + PLACE
+    rows = extract(Frames.of_person(stamps, joints), features)
+    return rows, np.searchsorted(rows["stamp"], stamps[::_FRAMES]), kinds
+
+
+def _candidates(blank: Model) -> Iterator[tuple[float, int, Example]]:
+    """Episodes around moments that are far both from standing about and from the seconds before."""
+    for kind, name in enumerate(synthetic.KINDS):
+        rng = np.random.default_rng(kind)
+        frames = synthetic.everyday(60 * _MINUTES[name], 200 + kind, 15, [name])
+        for example, stamps, codes in everyday.encoded(blank, frames, rng, every=1):
+            recent, past = codes[:, UNITS : 2 * UNITS], codes[:, -UNITS:]
+            striking = np.linalg.norm(recent, axis=1) * np.linalg.norm(recent - past, axis=1)
+            for peak in np.flatnonzero(striking == maximum_filter1d(striking, 2 * _FRAMES - 1)):
+                first = int(np.searchsorted(example.times, stamps[peak])) - _BEFORE
+                if 0 <= first <= len(example.times) - _FRAMES:
+                    yield striking[peak], kind, example.at(slice(first, first + _FRAMES))

@@ -18,7 +18,9 @@ SCALES = {
     "bone": 1.0, "end": 2.0, "span": 2.0, "velocity": 0.7, "speed": 0.5,
     "spatial": 0.15, "temporal": 0.08, "patch_mean": 1.5, "patch_direction": 0.4, "patch_age": 0.3,
 }  # fmt: skip
-LAGGED = ("bone", "end")  # also enter as their distance from their running mean
+# On a stream, movement counts for more than that, since people differ most in their postures.
+QUICK, QUICK_GAIN = ("velocity", "speed"), 2.0
+LAGGED, LAGGED_GAIN = ("bone", "end"), 2.5  # these also enter less their running mean
 
 # Units that watch only some regions let an arm action be known whatever the legs do. Each entry
 # is a share of the units and the regions that they watch; the mirror image covers the left side.
@@ -52,7 +54,8 @@ def draw_projection(seed: int = 0, without: Collection[str] = ()) -> dict[str, A
     """
     rng = np.random.default_rng(seed)
     now, change = rng.standard_normal((2, len(INPUTS), UNITS)) * scales_of(without)[:, None]
-    change *= np.array([i.kind in LAGGED for i in INPUTS])[:, None]
+    now *= np.c_[[QUICK_GAIN if i.kind in QUICK else 1.0 for i in INPUTS]]
+    change *= np.c_[[LAGGED_GAIN if i.kind in LAGGED else 0.0 for i in INPUTS]]
     watched = watched_by(UNITS)
     share = FAN_IN / watched.sum(axis=0)
     now, change = (w * watched * (rng.random(w.shape) < share) for w in (now, change))

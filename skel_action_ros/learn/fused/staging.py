@@ -16,6 +16,7 @@ from skel_action_ros.recognize.stages import SHAPE, STAGES
 
 _MIDDLES = np.linspace(0.1, 0.81, STAGES, dtype=np.float32)  # of the stages, in progress
 _WIDTH = 0.06  # a standard deviation, likewise
+_CONTRAST = 0.3  # of the mean target of an action's stages, taken off each
 _PART = np.ix_(*2 * [np.r_[:UNITS, CODE]])
 
 
@@ -33,14 +34,18 @@ def sums_of(batch: Batch, labels: int) -> F32:
 def fitted(
     model: Model, before: F32, gram: F32, added: F32, twins: Sequence[tuple[int, int]]
 ) -> dict[str, Array]:
-    """The model's arrays with the sums `added`, which took its Gram matrix `before` to `gram`."""
+    """The model's arrays with the sums `added`, which took its Gram matrix `before` to `gram`.
+
+    A stage should score below 0 in the others, so that one posture does not pass for them all.
+    """
     heads = model.arrays["stages"].reshape(-1, SHAPE[1])
-    moments = blas.ssymm(1.0, before[_PART], heads.T).T.reshape(-1, *SHAPE) + added
+    wanted = added - _CONTRAST * added.mean(axis=1, keepdims=True)
+    moments = blas.ssymm(1.0, before[_PART], heads.T).T.reshape(-1, *SHAPE) + wanted
     sums = model.arrays["stage_sums"] + added
     staged = model.arrays["patience"] > 0  # format 1 kept nothing to fit an action's stages from
-    for totals in (moments, sums):
+    for totals, new in ((moments, wanted), (sums, added)):
         for a, b in (pair for pair in twins if staged[pair[0]]):
-            totals[a] = totals[b] = totals[a] + added[b]
+            totals[a] = totals[b] = totals[a] + new[b]
         totals[~staged] = 0
     heads = solve(gram[_PART].astype(float), moments.reshape(-1, SHAPE[1]).T, assume_a="pos").T
     return {"stages": heads.reshape(sums.shape).astype(np.float32), "stage_sums": sums}

@@ -1,7 +1,7 @@
 """Choose a model's thresholds and calibration, on people whom the fit has not seen."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Span
 from skel_action_ros.features.stream import Run, stream_for
 from skel_action_ros.learn.evaluation import metrics
-from skel_action_ros.learn.examples import Example
+from skel_action_ros.learn.examples import APART, Example
 from skel_action_ros.learn.fused import lookalikes
 from skel_action_ros.learn.fused.lessons import Traits
 from skel_action_ros.recognize.classifier import Classifier
@@ -27,14 +27,13 @@ CANDIDATES = np.arange(0.2, 0.66, 0.025)
 TOLERANCE = 0.015  # of F1 given up for a higher threshold: a false action is worse than a miss
 CONFUSED = 0.2  # the share of a label's takes, taken for one other label, that is worth a warning
 USUAL_CALIBRATION = np.array([12.0, -0.09], np.float32)
-RELEASE = 0.8  # of its peak, under which a score is low
-_LEAST, _CEILING = 0.26, 0.5  # of an untuned threshold
-_WARINESS = 10.0  # times the square of a label's score on everyday movement
-_FLOORS = ((1, 8), (0.38, _LEAST))  # labels, and the least threshold with so many
+_LEAST, _CEILING = 0.2, 0.5  # of an untuned threshold
+_WARINESS = 2.2  # times the square of a label's score on everyday movement
+_FLOORS = ((1, 5, 10), (0.36, 0.31, _LEAST))  # labels, and the least threshold with so many
 _BESIDE_TUNED = (0.3, 0.4)
+_SURER = ((2, 3, 5), (0.0, 0.02, 0.04))  # takes, and what they add to a threshold
 _HOLDS = (0.12, 0.4)  # seconds
 _MOST_FRAMES = 40_000  # of each fold
-_APART = 0.9  # seconds between examples: the person is lost, and the clock does not jump
 
 
 class _Trial(NamedTuple):
@@ -47,21 +46,30 @@ class _Trial(NamedTuple):
     spans: list[Span]
 
 
-def with_usual_thresholds(model: Model) -> Model:
+def with_usual_thresholds(model: Model, takes: Array, shown: Collection[str]) -> Model:
     """`model` with a threshold for each label that was not tuned on people left out.
 
     It is higher for an action that is like everyday movement. It is also higher where there are
     few labels, since most gestures are then unknown. Beside tuned labels it varies less: their many
-    examples hold its scores down.
-    A label with no stages scores on another scale, and keeps the threshold that it came with.
+    examples hold its scores down. More `takes` raise all of an action's scores, and so this too.
+
+    `info["likeness"]` says how like everyday movement each label is that was `shown`, now or
+    earlier. One that it lacks, or that has no stages, was fitted to score on another scale, and
+    keeps the threshold that it came with.
     """
+    listed = [*shown, *(entry.get("label") for entry in model.info.get("likeness", ()))]
+    likeness, kinds = lookalikes.likeness(model)
+    entries = [
+        {"label": label, "score": round(score, 3), "kind": kind}
+        for label, score, kind in zip(model.labels, likeness.tolist(), kinds, strict=True)
+        if label in listed
+    ]
     trained = np.isin(model.labels, model.info.get("tuned", []))
-    kept = trained | (model.arrays["patience"] == 0)
-    wary = _LEAST + _WARINESS * lookalikes.likeness(model)[0] ** 2
+    kept = trained | (model.arrays["patience"] == 0) | [n not in listed for n in model.labels]
     bounds = _BESIDE_TUNED if trained.any() else (np.interp(len(kept), *_FLOORS), _CEILING)
-    usual = wary.clip(*bounds)
-    thresholds = np.where(kept, model.arrays["thresholds"], usual).astype(np.float32)
-    return replace(model, arrays=model.arrays | {"thresholds": thresholds})
+    usual = (_LEAST + _WARINESS * likeness**2).clip(*bounds) + np.interp(takes, *_SURER)
+    arrays = {"thresholds": np.where(kept, model.arrays["thresholds"], usual).astype(np.float32)}
+    return replace(model, arrays=model.arrays | arrays, info=model.info | {"likeness": entries})
 
 
 def hold(traits: Traits) -> float:
@@ -77,6 +85,11 @@ def patience(traits: Traits) -> float:
 def linger(traits: Traits) -> float:
     """The seconds for which a score may dip before its action ends: longer for a long action."""
     return min((0.35 if traits.sustained else 0.12) + 0.08 * max(traits.seconds - 3, 0), 3.0)
+
+
+def release(traits: Traits) -> float:
+    """The share of its peak under which a score is low: less where it may swing and go on."""
+    return 0.75 if traits.sustained else 0.85
 
 
 def performed_in(examples: Iterable[Example]) -> set[str]:
@@ -117,7 +130,7 @@ def _trial(model: Model, examples: Sequence[Example]) -> _Trial:
         example = replace(example, times=example.times - example.times[0] + now)
         runs.append(example.frames())
         spans += example.spans()
-        now, room = example.times[-1] + _APART, room - len(example.times)
+        now, room = example.times[-1] + APART, room - len(example.times)
         if room <= 0:
             break
     frames = Frames.joined(runs)

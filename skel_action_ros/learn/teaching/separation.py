@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from skel_action_ros.body.recording import Recording
-from skel_action_ros.learn.fused import lookalikes
 from skel_action_ros.learn.fused.fused_model import retained
 from skel_action_ros.learn.teaching.trial import peaks_on
 from skel_action_ros.recognize.model import Model
@@ -16,7 +15,7 @@ REPLAYS = 12
 
 _TOO_NEAR = 0.45  # another action's score on the takes, as a share of the taught one's
 _COSTLY = 0.1  # the share of its read-out that another action may lose to the taught one
-_TOO_USUAL = 0.2  # the likeness at which everyday movement nears the highest threshold
+_TOO_USUAL = 0.3  # the likeness at which everyday movement nears the highest threshold
 
 
 class Near(NamedTuple):
@@ -90,8 +89,8 @@ def separation(model: Model, label: str, takes: Sequence[Recording], before: Mod
     collides = bool(nearness[rival] > 1)
     action = Near(model.labels[rival], float(scores[rival]), collides, float(losses[rival]))
 
-    likeness, kind = (each[row] for each in lookalikes.likeness(model))
-    everyday = Near(str(kind), float(likeness), bool(float(likeness) > _TOO_USUAL))
+    likeness = next(entry for entry in model.info["likeness"] if entry["label"] == label)
+    everyday = Near(likeness["kind"], likeness["score"], likeness["score"] > _TOO_USUAL)
     return Separation(
         label,
         float(thresholds[row]),
