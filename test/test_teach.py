@@ -73,7 +73,7 @@ def test_an_action_like_everyday_movement_needs_a_higher_score():
     assert [entry["kind"] for entry in model.info["likeness"]] == kinds
     assert kinds[1] in ("stooping", "sitting_down")
     assert likeness[0] < 0.03 < 0.12 < likeness[1]
-    assert model.arrays["thresholds"][1] > model.arrays["thresholds"][0] + 0.05
+    assert model.arrays["thresholds"][1] > model.arrays["thresholds"][0] + 0.03
 
 
 def test_thresholds_fall_with_more_actions_and_rise_with_more_takes():

@@ -23,6 +23,7 @@ _SEATED = np.array([(1, 0.15, -0.1), (0, 0, -1), (1, -0.15, -0.1), (0, 0, -1)], 
 _LEGS_LEAD = 3.0  # in a kick the arms only balance, however far they swing
 _HISTORY = 2.0  # seconds
 _LOOP = 0.5  # seconds: the shortest stretch that may be a hold or a cycle
+_UNDER_WAY = (0.2, 0.9)  # the progress within which it is sought
 _SEAM = 0.25  # the largest jump where it repeats, as a share of how far the action reaches
 _RATES = (30, 15, 15, 15, 10)  # Hz, to which frames are thinned
 _BENDS = np.array([1.5, 0.3, 0, 0.4, 1, 1.3, 0.4, 1, 1.3, 0.2, 0.5, 0.7, 0.2, 0.5, 0.7], "f4")
@@ -82,17 +83,19 @@ def quiet_arms(example: Example) -> list[int]:
 
 
 def with_other_arm(example: Example, shoulder: int, other: Example, rng: Generator) -> Example:
-    """The same, with one arm drawn towards whatever it does in `other`."""
+    """The same, with one arm drawn, now more and now less, towards whatever it does in `other`."""
     elapsed = (example.times - example.times[0] + rng.uniform(0, 20)) % np.ptp(other.times)
     theirs = directions(other.joints[np.searchsorted(other.times[:-1], other.times[0] + elapsed)])
     bones, arm = directions(example.joints), slice(shoulder + 1, shoulder + 3)
-    bones[:, arm] += rng.uniform(0.3, 1) * (theirs - bones)[:, arm]
+    drawn = (0.8 + 0.3 * drift(rng, example.times, 1.5, 1, 1)).clip(0, 1)
+    bones[:, arm] += drawn * (theirs - bones)[:, arm]
     return replace(example, joints=assembled(bones, example.joints[:, TORSO]))
 
 
 def find_loop(example: Example, take: int) -> tuple[int, int] | None:
     """Frames between which a performance holds still or goes round, away from rest."""
-    frames = np.flatnonzero(example.targets == take)
+    under_way = (example.progress > _UNDER_WAY[0]) & (example.progress < _UNDER_WAY[1])
+    frames = np.flatnonzero((example.takes == take) & (under_way | (example.targets == take)))
     if len(frames) < 4:
         return None
     frames = frames[:: 1 + len(frames) // 100]
@@ -108,14 +111,16 @@ def find_loop(example: Example, take: int) -> tuple[int, int] | None:
 
 
 def prolonged(example: Example, loops: Collection[tuple[int, int]], rng: Generator) -> Example:
-    """The same, with each of `loops` going on for a few seconds more."""
-    order, done = [], 0
+    """The same, with each of `loops` going on, and scoring, for a few seconds more."""
+    order, done, targets = [], 0, example.targets.copy()
     for first, last in sorted(loops):
         repeats = 1 + int(rng.uniform(1, 5) / (example.times[last] - example.times[first]))
         order += [*range(done, last), *list(range(first, last)) * repeats]
-        done = last
+        done, targets[first:last] = last, example.takes[first]
     frames = np.array([*order, *range(done, len(example.times))])
-    return example.at(frames, np.cumsum(np.gradient(example.times)[frames]))
+    return replace(example, targets=targets).at(
+        frames, np.cumsum(np.gradient(example.times)[frames])
+    )
 
 
 def preceded(example: Example, other: Example, rng: Generator) -> Example:

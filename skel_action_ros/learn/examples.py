@@ -24,11 +24,13 @@ from skel_action_ros.settings.features import FeatureSettings
 
 BACKGROUND, UNSURE = -1, -2
 
-UNSURE_FROM, SCORES_FROM, SCORES_TO = 0.2, 0.4, 0.88  # progress
+# The progress from which frames are unsure, from which they score, and up to which they do.
+Phases = tuple[float, float, float]
+PHASES = 0.2, 0.4, 0.88
 LATER = ((1.2, 2.4), (0.0, 0.25))  # an action's seconds, and those that its rise is put off by
-LONGEST_WAIT = 1.6  # seconds from UNSURE_FROM, so that a long action scores early on
+LONGEST_WAIT = 1.6  # seconds that a phase outside the scoring may last, in a long action
 SHORTEST, OVERRUN = 0.6, 0.3  # seconds: a brief action scores for so long, even past its end
-FADE = 0.15  # seconds unsure after SCORES_TO
+FADE = 0.15  # seconds unsure after the last frame that scores
 # A longer span, or a posture that is kept for longer, goes on and may be joined at any moment.
 LASTING, HELD = 6.0, 1.5  # seconds
 PLACE = (2, 0, 0)  # of the torso, before the camera
@@ -104,9 +106,11 @@ class Example:
         return [Span(t[0], t[-1], self.labels[take]) for take, t in inside.items() if len(t)]
 
 
-def examples_of(recordings: Sequence[Recording], features: FeatureSettings) -> list[Example]:
+def examples_of(
+    recordings: Sequence[Recording], features: FeatureSettings, phases: Phases = PHASES
+) -> list[Example]:
     """The tracks of each recording, long ones in pieces."""
-    whole = (example for r in recordings for example in _examples(r, _follow(r.frames, features)))
+    whole = (e for r in recordings for e in _examples(r, _follow(r.frames, features), phases))
     return [piece for example in whole for piece in _pieces(example)]
 
 
@@ -123,7 +127,7 @@ def _follow(frames: Frames, features: FeatureSettings) -> Records:
     return np.concatenate(kept)
 
 
-def _examples(recording: Recording, rows: Records) -> Iterator[Example]:
+def _examples(recording: Recording, rows: Records, phases: Phases) -> Iterator[Example]:
     order = np.argsort(rows["slot"], kind="stable")
     breaks = (np.diff(rows["born"][order]) != 0) | (np.diff(rows["slot"][order]) != 0)
     for indices in np.split(order, np.flatnonzero(breaks) + 1):
@@ -140,7 +144,8 @@ def _examples(recording: Recording, rows: Records) -> Iterator[Example]:
             times, joints, spans = _padded(times, joints, spans[0].label)
         joints = joints.astype(np.float32)
         labels = tuple(span.label for span in spans)
-        yield Example(times, joints, *_aligned(times, joints, spans), labels, recording.subject)
+        aligned = _aligned(times, joints, spans, phases)
+        yield Example(times, joints, *aligned, labels, recording.subject)
 
 
 def _share(span: Span, times: F64) -> float:
@@ -202,7 +207,9 @@ def _to_rest(posture: Array, held: float, seconds: float) -> tuple[Array, float]
     return frames + np.random.default_rng(0).normal(0, 0.002, frames.shape), lowering
 
 
-def _aligned(times: F64, joints: F32, spans: Sequence[Span]) -> tuple[I64, I64, F32]:
+def _aligned(
+    times: F64, joints: F32, spans: Sequence[Span], phases: Phases
+) -> tuple[I64, I64, F32]:
     """Each frame's take, target and progress."""
     takes, targets = np.full(len(times), -1), np.full(len(times), BACKGROUND)
     done = np.full(len(times), -1, np.float32)
@@ -217,7 +224,7 @@ def _aligned(times: F64, joints: F32, spans: Sequence[Span]) -> tuple[I64, I64, 
         own, speed = times[first:last], speeds[first:last]
         travel = np.maximum(speed - 0.15 * np.percentile(speed, 90), 1e-6) * np.gradient(own)
         progress = 0.8 * np.cumsum(travel) / travel.sum() + 0.2 * np.linspace(0, 1, len(own))
-        unsure, start, end = np.interp((UNSURE_FROM, SCORES_FROM, SCORES_TO), progress, own)
+        unsure, start, end = np.interp(phases, progress, own)
         unsure, end = min(unsure, own[0] + LONGEST_WAIT), max(end, own[-1] - LONGEST_WAIT)
         start = min(start, unsure + LONGEST_WAIT)
         end = max(end, min(start + SHORTEST, own[-1] + OVERRUN))
@@ -242,4 +249,4 @@ def _rounded(progress: F64, times: F64, joints: F32, scoring: Array) -> F64:
         return np.where(scoring, turn, progress)
     near = _in_pose(joints, np.median(joints[scoring], axis=0))
     held = near & scoring & (np.gradient(times)[near].sum() > HELD)
-    return np.where(held, np.interp(turn, (0, 1), (SCORES_FROM, SCORES_TO)), progress)
+    return np.where(held, np.interp(turn, (0, 1), PHASES[1:]), progress)

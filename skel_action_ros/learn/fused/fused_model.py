@@ -42,6 +42,8 @@ PER_LABEL = {
     MEANS: (np.float32, (CONTEXT,)),
 }
 _FOLDS = 3
+# Late and brief: an action is then told from those that begin like it, and two repeats are parted.
+_PHASES = 0.32, 0.51, 0.85
 
 
 def fit(base: Model, recordings: Sequence[Recording], sided: Collection[str] = ()) -> Model:
@@ -52,7 +54,7 @@ def fit(base: Model, recordings: Sequence[Recording], sided: Collection[str] = (
     Given three or more subjects and a blank base, thresholds and calibration come from people
     left out in turn, and `info["confusions"]` lists what those were mistaken for.
     """
-    examples = examples_of(recordings, base.features)
+    examples = examples_of(recordings, base.features, _PHASES)
     traits = traits_of(examples)
     known = labels_of(base)
     _check(recordings, examples, {*known, *traits}, sided)

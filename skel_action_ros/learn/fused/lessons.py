@@ -23,7 +23,7 @@ from skel_action_ros.settings.features import FeatureSettings
 
 VARIANTS = 120  # takes of each label, real and varied, that are enough
 MOST_COPIES = 24
-OTHER_LEGS, OTHER_ARM, PROLONGED, PRECEDED = 0.2, 0.6, 0.25, 0.5  # shares of the copies
+OTHER_LEGS, OTHER_ARM, PROLONGED, PRECEDED = 0.2, 0.8, 0.25, 0.5  # shares of the copies
 SMALLER = 0.2  # a standard deviation, where takes are few: teachers perform more fully than others
 TYPICAL = 2.5  # seconds: a performance that scores for less weighs more for each
 _MINUTE = 60.0

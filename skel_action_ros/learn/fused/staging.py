@@ -15,7 +15,7 @@ from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.stages import SHAPE, STAGES
 
 _MIDDLES = np.linspace(0.1, 0.81, STAGES, dtype=np.float32)  # of the stages, in progress
-_WIDTH = 0.06  # a standard deviation, likewise
+_WIDTH = 0.048  # a standard deviation, likewise
 _CONTRAST = 0.3  # of the mean target of an action's stages, taken off each
 _PART = np.ix_(*2 * [np.r_[:UNITS, CODE]])
 

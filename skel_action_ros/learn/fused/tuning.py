@@ -23,14 +23,14 @@ from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.scorer import Scorer, open_scorer
 from skel_action_ros.settings.limits import MAX_PEOPLE
 
-CANDIDATES = np.arange(0.2, 0.66, 0.025)
+CANDIDATES = np.arange(0.15, 0.66, 0.025)
 TOLERANCE = 0.015  # of F1 given up for a higher threshold: a false action is worse than a miss
 CONFUSED = 0.2  # the share of a label's takes, taken for one other label, that is worth a warning
 USUAL_CALIBRATION = np.array([12.0, -0.09], np.float32)
-_LEAST, _CEILING = 0.2, 0.5  # of an untuned threshold
-_WARINESS = 2.2  # times the square of a label's score on everyday movement
-_FLOORS = ((1, 5, 10), (0.36, 0.31, _LEAST))  # labels, and the least threshold with so many
-_BESIDE_TUNED = (0.3, 0.4)
+_LEAST, _CEILING = 0.18, 0.5  # of an untuned threshold
+_WARINESS = 2.5  # times the square of a label's score on everyday movement
+_FLOORS = ((1, 5, 12), (0.32, 0.28, _LEAST))  # labels, and the least threshold with so many
+_BESIDE_TUNED = (0.27, 0.37)
 _SURER = ((2, 3, 5), (0.0, 0.02, 0.04))  # takes, and what they add to a threshold
 _HOLDS = (0.12, 0.4)  # seconds
 _MOST_FRAMES = 40_000  # of each fold
