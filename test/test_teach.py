@@ -42,6 +42,12 @@ def test_a_held_pose_is_one_event_that_ends_promptly(frames):
     assert span.end - 1.5 < end.stamp < span.end + 0.7
 
 
+def test_a_wave_that_was_shown_briefly_is_one_event_however_long_it_goes_on():
+    model = teach("hello", shown("two_hand_wave", seconds=2.2))
+    start, end = events(model, Act("two_hand_wave", seconds=15.0))
+    assert end.stamp - start.stamp > 12
+
+
 def test_a_stroke_from_a_guard_is_an_event_each_time_and_the_guard_is_none():
     guard = pose((0.22, -0.05, -0.02, 10), (0.22, -0.05, -0.02, 10))
     jab = ((0.25, pose((0.57, -0.1, 0.03, 50), guard[1])), (0.3, guard), (0.6, guard))
