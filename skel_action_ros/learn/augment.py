@@ -118,9 +118,8 @@ def prolonged(example: Example, loops: Collection[tuple[int, int]], rng: Generat
         order += [*range(done, last), *list(range(first, last)) * repeats]
         done, targets[first:last] = last, example.takes[first]
     frames = np.array([*order, *range(done, len(example.times))])
-    return replace(example, targets=targets).at(
-        frames, np.cumsum(np.gradient(example.times)[frames])
-    )
+    times = np.cumsum(np.gradient(example.times)[frames])
+    return replace(example, targets=targets).at(frames, times)
 
 
 def preceded(example: Example, other: Example, rng: Generator) -> Example:
