@@ -37,6 +37,7 @@ PLACE = (2, 0, 0)  # of the torso, before the camera
 APART = 0.9  # seconds between examples end to end: the person is lost, and the clock does not jump
 
 _ROUND = 0.9  # seconds
+_LATER_PART = (0.4, 0.88)  # the progress that a held posture goes round
 _PIECE = 120.0  # seconds
 _KEPT = [(name, ROW[name]) for name in ("stamp", "born", "slot", "person", "posture")]
 _KEPT += [("rise", np.dtype("f4"))]
@@ -249,4 +250,4 @@ def _rounded(progress: F64, times: F64, joints: F32, scoring: Array) -> F64:
         return np.where(scoring, turn, progress)
     near = _in_pose(joints, np.median(joints[scoring], axis=0))
     held = near & scoring & (np.gradient(times)[near].sum() > HELD)
-    return np.where(held, np.interp(turn, (0, 1), PHASES[1:]), progress)
+    return np.where(held, np.interp(turn, (0, 1), _LATER_PART), progress)

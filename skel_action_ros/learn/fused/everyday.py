@@ -11,18 +11,17 @@ from itertools import chain
 import numpy as np
 from numpy.random import Generator
 
-from skel_action_ros.arrays import F32, F64
+from skel_action_ros.arrays import F32, I64
 from skel_action_ros.body import synthetic
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.body.synthetic import habits
-from skel_action_ros.features.stream import stream_for
 from skel_action_ros.learn.augment import varied
 from skel_action_ros.learn.examples import Example, examples_of
 from skel_action_ros.learn.flailing import flailing
 from skel_action_ros.learn.fused import ridge
+from skel_action_ros.learn.fused.coding import Coder
 from skel_action_ros.learn.fused.projection import draw_projection
-from skel_action_ros.recognize.encoder import Encoder
 from skel_action_ros.recognize.model import BUNDLED, Model
 from skel_action_ros.settings.features import FeatureSettings
 
@@ -59,18 +58,16 @@ def build(hours: float = 12.0, without: Collection[str] = ()) -> Model:
 
 def encoded(
     model: Model, frames: Frames, rng: Generator, every: int = _EVERY
-) -> Iterator[tuple[Example, F64, F32]]:
-    """Each track in `frames`, and the stamps and codes of each `every`-th step in it.
+) -> Iterator[tuple[Example, I64, F32]]:
+    """Each track in `frames`, and the frame and code of each `every`-th step in it.
 
     It is varied first, or a model would learn only that the synthetic person's build means nothing.
     """
     examples = examples_of([Recording("", frames)], model.features)
-    encoder, stream = Encoder(model, 4), stream_for(examples[0].frames(), model.features)
+    coder = Coder(model, examples[0])
     for example in (varied(example, rng) for example in examples):
-        stream.reset()
-        rows = stream.run(example.frames()).rows
-        picked, codes, _ = encoder.encode(rows, every, int(rng.integers(every)))
-        yield example, rows["stamp"][picked], codes
+        picked, codes, _ = coder.encode(example, every, rng)
+        yield example, picked, codes
 
 
 def _each_kind(model: Model, hours: float) -> Iterator[F32]:

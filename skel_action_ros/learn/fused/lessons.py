@@ -13,11 +13,11 @@ from numpy.random import Generator
 from skel_action_ros.arrays import F32, I64, Array
 from skel_action_ros.body import synthetic
 from skel_action_ros.body.recording import Recording
-from skel_action_ros.features.stream import stream_for
 from skel_action_ros.learn import augment
 from skel_action_ros.learn.examples import UNSURE, Example, examples_of
 from skel_action_ros.learn.flailing import flailing
-from skel_action_ros.recognize.encoder import RATE, Encoder
+from skel_action_ros.learn.fused.coding import Coder
+from skel_action_ros.recognize.encoder import RATE
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.settings.features import FeatureSettings
 
@@ -91,8 +91,7 @@ def batches(
     a long one does not outweigh it. Examples that hold no action count as n takes, one a minute,
     of weight 1 / √n.
     """
-    rng, encoder, pending = np.random.default_rng(0), Encoder(base, 4), []
-    stream = stream_for(examples[0].frames(), base.features)
+    rng, coder, pending = np.random.default_rng(0), Coder(base, examples[0]), []
     pasts = (examples, _aimless(base.features))
     idle_takes = max(sum(np.ptp(e.times) for e in examples if not e.performed()) / _MINUTE, 1)
     for example in examples:
@@ -103,11 +102,9 @@ def batches(
         worth = np.array([worths.get(label, 1.0) for label in example.labels] + [0.0])
         worth[-1] = np.mean([worths[label] for label in own] or [idle_takes**-0.5])
         for version in _versions(example, copies, traits, pasts, rng):
-            stream.reset()
-            rows = stream.run(version.frames()).rows
-            picked, codes, contexts = encoder.encode(rows, _EVERY, int(rng.integers(_EVERY)))
-            frames = np.searchsorted(version.times, rows["stamp"][picked])
-            targets, wanted = (array[frames] for array in version.rising())
+            frames, codes, contexts = coder.encode(version, _EVERY, rng)
+            targets, wanted = version.rising()
+            targets, wanted = targets[frames], wanted[frames]
             lasting = np.bincount(version.targets - UNSURE, np.gradient(version.times))
             weights = np.where(wanted == 1, np.sqrt(TYPICAL / lasting[targets - UNSURE]), 1.0)
             weights *= worth[targets.clip(-1)] * _EVERY / RATE / copies

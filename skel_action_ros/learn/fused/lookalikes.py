@@ -75,10 +75,10 @@ def _candidates(blank: Model) -> Iterator[tuple[float, int, Example]]:
     for kind, name in enumerate(synthetic.KINDS):
         rng = np.random.default_rng(kind)
         frames = synthetic.everyday(60 * _MINUTES[name], 200 + kind, 15, [name])
-        for example, stamps, codes in everyday.encoded(blank, frames, rng, every=1):
+        for example, picked, codes in everyday.encoded(blank, frames, rng, every=1):
             recent, past = codes[:, UNITS : 2 * UNITS], codes[:, -UNITS:]
             striking = np.linalg.norm(recent, axis=1) * np.linalg.norm(recent - past, axis=1)
             for peak in np.flatnonzero(striking == maximum_filter1d(striking, 2 * _FRAMES - 1)):
-                first = int(np.searchsorted(example.times, stamps[peak])) - _BEFORE
+                first = picked[peak] - _BEFORE
                 if 0 <= first <= len(example.times) - _FRAMES:
                     yield striking[peak], kind, example.at(slice(first, first + _FRAMES))
