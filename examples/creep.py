@@ -11,6 +11,7 @@ import signal
 
 import rclpy
 from geometry_msgs.msg import Twist
+from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -22,10 +23,12 @@ class Creep(Node):
     def __init__(self):
         super().__init__("creep")
         self.label = self.declare_parameter("label", "come_here").value
-        self.speed = self.declare_parameter("speed", 0.1).value  # metres a second
+        number = ParameterDescriptor(dynamic_typing=True)  # 1 as well as 1.0
+        self.speed = float(self.declare_parameter("speed", 0.1, number).value)  # metres a second
+        timeout = float(self.declare_parameter("timeout", 0.6, number).value)
         self.publisher = self.create_publisher(Twist, "cmd_vel_gesture", 1)
         self.moving = False
-        self.actions = ActionClient(self, timeout=self.declare_parameter("timeout", 0.6).value)
+        self.actions = ActionClient(self, timeout=timeout)
         # An end comes when the pose ends, the person is lost or the recogniser falls silent.
         self.actions.on_end(self.label, lambda _: self.command())
         self.create_timer(0.05, self.command, clock=Clock(clock_type=ClockType.STEADY_TIME))

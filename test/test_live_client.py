@@ -35,3 +35,11 @@ def test_a_start_that_was_sent_during_a_stall_is_discarded_even_if_it_comes_late
         events.publish(start("old", 99.0))
         events.publish(start("new", 100.1))
         assert client.wait_for(timeout=60).label == "new"
+
+
+def test_a_callback_that_raises_does_not_keep_a_start_from_the_others(rig):
+    events = rig.node.create_publisher(String, topics.EVENTS, topics.RELIABLE)
+    rig.node.create_timer(0.1, lambda: events.publish(start("wave", time.monotonic())))
+    with ActionClient(namespace=rig.namespace, timeout=60) as client:
+        client.on_start(None, lambda _: 1 / 0)
+        assert client.wait_for("wave", timeout=20).label == "wave"

@@ -187,6 +187,8 @@ class ActionClient:
         self._tell(end)
 
     def _tell(self, event: Event) -> None:
-        for phase, label, callback in self._callbacks:
-            if phase == event.phase and label in (None, event.label):
-                callback(event)
+        """Every callback hears of it, in order, even if an earlier one raises."""
+        with ExitStack() as calls:
+            for phase, label, callback in reversed(self._callbacks):
+                if phase == event.phase and label in (None, event.label):
+                    calls.callback(callback, event)
