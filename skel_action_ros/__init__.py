@@ -15,7 +15,7 @@ _EXPORTS = {
     "Event": "recognize.events",
     "Recognizer": "recognize.recognizer",
     "SkelActionError": "errors",
-    "forget": "learn.teaching.teach",
+    "forget": "learn.teaching.forgetting",
     "teach": "learn.teaching.teach",
 }
 __all__ = [
@@ -33,7 +33,8 @@ if TYPE_CHECKING:
     from skel_action_ros.body.joints import JOINTS
     from skel_action_ros.errors import SkelActionError
     from skel_action_ros.learn.estimator import ActionClassifier
-    from skel_action_ros.learn.teaching.teach import forget, teach
+    from skel_action_ros.learn.teaching.forgetting import forget
+    from skel_action_ros.learn.teaching.teach import teach
     from skel_action_ros.recognize.events import Event
     from skel_action_ros.recognize.recognizer import Recognizer
     from skel_action_ros.ros.client import ActionClient

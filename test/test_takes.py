@@ -110,9 +110,9 @@ def test_a_take_without_stamps_is_timed_by_arrival():
     ("joints", "person", "words"),
     [
         (standing(2) * np.nan, None, "nobody is seen"),
-        (standing(2)[:1], None, "nobody is seen"),
+        (standing(2)[:1], None, "nobody is seen for as long as 0.4 s"),
         (standing(2)[:0], None, "nobody is seen"),
-        (standing(2), 5, "person 5 is not seen"),
+        (standing(2), 5, "person 5 is not seen: choose from 1"),
         (standing(2)[..., [1, 2, 0]], None, "axes"),
     ],
 )

@@ -150,6 +150,34 @@ def test_more_takes_join_the_earlier_ones_and_a_stray_one_is_left_out(caplog):
     assert heard(model, "come_here", "bend", "squat") == ["come_here", "squat"]
 
 
+def test_a_wrong_take_that_comes_later_is_named_and_can_be_taken_out(caplog):
+    model = teach("come_here", shown("come_here"))
+    model = teach("come_here", shown("come_here", [3], side="left"), model)
+    assert not caplog.text
+    model = teach("come_here", shown("squat", [3]), model)
+    assert "new takes of come_here are unlike" in caplog.text and "--takes 4`" in caplog.text
+    mended = forget(model, takes=[4])
+    assert (len(kept(mended)), heard(mended, "squat", "come_here")) == (3, ["come_here"])
+
+
+def test_takes_of_two_different_things_draw_a_warning(caplog):
+    teach("stop", [*shown("stop"), *shown("squat")])
+    assert "the takes of stop are unlike each other" in caplog.text
+    teach("point left", [*shown("point", side="left"), *shown("point", [3])])
+    assert "are they all one action, on one side?" in caplog.text
+
+
+def test_copies_of_a_take_do_not_outvote_the_others(caplog):
+    model = teach("salute", [*shown("salute"), *shown("squat", [1, 1, 1])])
+    assert "take 5 is left out: it is the same take as take 3" in caplog.text
+    assert heard(model, "salute", "squat") == ["salute"]
+
+
+def test_an_accent_is_the_same_however_it_is_encoded():
+    model = teach("caf\u00e9", shown("stop"))
+    assert teach("cafe\u0301", shown("stop", [3]), model).labels == model.labels
+
+
 def test_a_collision_is_named(caplog):
     teach("salute", shown("salute"), two_actions())
     assert not caplog.text
@@ -167,6 +195,27 @@ def test_nothing_takes_silence_a_false_event_and_spare_the_action(caplog):
     assert not caplog.text
     teach(None, shown("high_arm_wave", [3]), model)
     assert "hello collides with what was shown as nothing" in caplog.text
+
+
+def test_a_mistaken_take_of_nothing_can_be_taken_out(caplog):
+    model = teach(None, shown("come_here", [3]), two_actions())
+    numbers = caplog.text.partition("--takes ")[2].partition("`")[0].split()
+    assert heard(model, "come_here") == []
+    mended = forget(model, takes=[*map(int, numbers)])
+    assert (len(recordings_of(mended)), heard(mended, "come_here")) == (4, ["come_here"])
+
+
+def test_an_action_goes_with_its_last_take_unless_it_is_bundled():
+    assert forget(two_actions(), takes=[1, 2]).labels == ("squat",)
+    model = teach("hello", shown("stop"), teach("bend", shown("bend"), "bundled"))
+    assert forget(model, takes=[1, 2, 3, 4]).labels == open_base("bundled").labels
+    for numbers, cause in (
+        ([5], "no take 5"),
+        ([], "nothing to"),
+        ([1, 2, 3, 4], "no action left"),
+    ):
+        with pytest.raises(SkelActionError, match=cause):
+            forget(two_actions(), takes=numbers)
 
 
 def test_forgetting_leaves_no_trace_of_an_action():
@@ -195,6 +244,8 @@ def test_a_model_without_skeletons_can_forget_and_learn_again():
     assert heard(model, "come_here", "squat") == ["come_here", "squat"]
     with pytest.raises(SkelActionError, match="only some actions"):
         refit(model)
+    with pytest.raises(SkelActionError, match="forget the whole action"):
+        forget(model, takes=[1])
 
 
 def test_a_labelled_stream_gives_its_takes_and_a_forgotten_action_is_cut_out_of_it():

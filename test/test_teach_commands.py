@@ -58,6 +58,31 @@ def test_the_output_grows_and_shrinks_and_nothing_is_replaced_unasked(folder, ca
     assert "holds taught takes" in capsys.readouterr().err
 
 
+def test_not_even_force_replaces_an_input(folder, capsys):
+    take = folder / recorded("stop") / "0.csv"
+    before = take.read_bytes()
+    for command in (["teach", "x", "--from"], ["train"]):
+        for source in ("stop", "stop/0.csv"):
+            assert main([*command, source, "-o", str(take), "--force"]) == 1
+    assert capsys.readouterr().err.count("would replace the input") == 4
+    assert take.read_bytes() == before
+
+
+def test_inspect_numbers_the_takes_that_forget_removes(capsys):
+    two_actions().save("m.npz")
+    assert (
+        main(["teach", "halt, please", "--from", recorded("stop"), "-o", "m.npz", "--sided"]) == 0
+    )
+    assert main(["teach", "--nothing", "--from", recorded("salute") + "/0.csv", "-o", "m.npz"]) == 0
+    assert main(["forget", "--takes", "1", "-o", "m.npz"]) == 0
+    capsys.readouterr()
+    assert main(["inspect", "m.npz"]) == 0
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert 'sided "halt, please"' in lines
+    takes = "come_here: 1", "squat: 2 to 3", '"halt, please": 4 to 5', "nothing: 6"
+    assert [line for line in lines if line.startswith("takes")] == [f"takes {t}" for t in takes]
+
+
 def test_a_collision_from_recordings_is_saved_but_never_goes_live(folder, capsys):
     two_actions().save("m.npz")
     again = ["teach", "beckon", "--from", recorded("come_here"), "-o", "m.npz"]
@@ -150,6 +175,26 @@ def test_takes_outlive_a_late_failure(monkeypatch, capsys, full_disk):
     assert main(shlex.split(command)[1:]) == 0
     expected = [ODD_LABEL, "squat"] if full_disk else [ODD_LABEL]
     assert heard(Model.load(stage.swapped[0]), "come_here", "squat") == expected
+
+
+def test_a_sitting_does_not_erase_what_was_taught_meanwhile(monkeypatch, capsys):
+    stage = Stage(monkeypatch, ["stop"])
+    monkeypatch.setattr(lesson.teach, "rehearse", lambda: two_actions().save("m.npz"))
+    assert main(["teach", "stop", "--takes", "1", *LIVE]) == 1
+    out, err = capsys.readouterr()
+    assert "changed by something else" in err and not stage.swapped
+    assert main(shlex.split(out.partition("To use them: ")[2])[1:]) == 0
+    assert Model.load("m.npz").labels == ("come_here", "squat", "stop")
+
+
+def test_a_model_that_the_recogniser_would_refuse_is_refused_first(monkeypatch, capsys):
+    two_actions().save("m.npz")
+    stage = Stage(monkeypatch, ["stop"])
+    stage.state["actions"] = ["come_here", "squat"]
+    assert main(["forget", "squat", "-o", "m.npz", "--live"]) == 1
+    assert main(["teach", "stop", "-o", "new.npz"]) == 1
+    assert "/action_classifier actions come_here\n" in capsys.readouterr().err
+    assert (Model.load("m.npz").labels, stage.actions) == (two_actions().labels, ["stop"])
 
 
 def test_a_terminal_asks_until_it_understands_and_a_late_answer_is_dropped(monkeypatch):

@@ -67,6 +67,12 @@ class Frames:
                 joints=self.joints[bodies],
             )
 
+    def where(self, chosen: Array) -> "Frames":
+        """The frames for which `chosen` (F,) is true."""
+        bodies = np.repeat(chosen, self.counts)
+        per_frame = {name: getattr(self, name)[chosen] for name in ("stamps", "arrivals", "counts")}
+        return replace(self, **per_frame, ids=self.ids[bodies], joints=self.joints[bodies])
+
     def track(self, person: int | None = None) -> tuple[F64, F32]:
         """The stamps and joints of one person; by default, of the first body in each frame."""
         stamps = np.repeat(self.stamps, self.counts)

@@ -1,6 +1,7 @@
 """Where `teach` and `forget` put a model: into its file, and into the running recogniser."""
 
 import shlex
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from itertools import count
 from pathlib import Path
@@ -12,14 +13,17 @@ from skel_action_ros.errors import SkelActionError
 from skel_action_ros.recognize.model import Model, model_path, read_description
 from skel_action_ros.ros.installed import require_ros
 from skel_action_ros.settings.nodes import CLASSIFIER_NODE
+from skel_action_ros.text import listed
 
 if TYPE_CHECKING:
     from skel_action_ros.ros.teaching import TeachingLink
 
 
-def choose_base(base: str | None, output: Path, force: bool) -> str | Path | None:
+def choose_base(
+    base: str | None, output: Path, force: bool, inputs: Sequence[str] = ()
+) -> str | Path | None:
     """The base that the command line means, once it is sure that nothing is lost at `output`."""
-    model_output.check_output(output, force=True)
+    model_output.check_output(output, True, inputs)
     if not output.exists() or not output.stat().st_size:
         return base
     try:
@@ -66,6 +70,18 @@ def unused(path: Path) -> Path:
     return next(name for name in numbered if not name.exists()) if path.exists() else path
 
 
+def check_actions(link: "TeachingLink", labels: Collection[str], namespace: str) -> None:
+    """Refuse a model with these labels if the recogniser's `actions` setting names another."""
+    allowed = link.state["actions"]
+    if lacking := [label for label in allowed if label not in labels]:
+        rest = listed(label for label in allowed if label in labels)
+        command = setting_command("actions", rest, namespace)
+        raise SkelActionError(
+            f"the recogniser's `actions` setting names {listed(lacking)}, which the model would "
+            f"lack: change it in your launch, and with {command}"
+        )
+
+
 def go_live(link: "TeachingLink", path: Path, labels: list[str], terminal: Terminal) -> None:
     """Swap the saved model in, and say what would still keep `labels` off `action`."""
     link.swap(path)
@@ -83,5 +99,10 @@ def go_live(link: "TeachingLink", path: Path, labels: list[str], terminal: Termi
 
 def swap_command(path: Path, namespace: str) -> str:
     """What a user types to put a model live by hand."""
+    return setting_command("model", str(path.absolute()), namespace)
+
+
+def setting_command(name: str, value: str, namespace: str) -> str:
+    """What a user types to change a setting of the running classifier."""
     node = f"/{namespace.strip('/')}/{CLASSIFIER_NODE}".replace("//", "/")
-    return shlex.join(["ros2", "param", "set", node, "model", str(path.absolute())])
+    return shlex.join(["ros2", "param", "set", node, name, value])

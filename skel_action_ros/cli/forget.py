@@ -1,6 +1,7 @@
 """`skel-action forget`"""
 
 import argparse
+from contextlib import nullcontext
 from pathlib import Path
 
 from skel_action_ros.errors import SkelActionError
@@ -8,7 +9,16 @@ from skel_action_ros.errors import SkelActionError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("labels", metavar="LABEL", nargs="+", help="actions to remove, with their takes")
+    add("labels", metavar="LABEL", nargs="*", help="actions to remove, with their takes")
+    add(
+        "--takes",
+        metavar="N",
+        type=int,
+        nargs="+",
+        action="extend",
+        default=[],
+        help="single takes to remove, by the numbers that `inspect` shows",
+    )
     add("-o", "--output", required=True, type=Path, help="the model to change, or to write")
     add("--base", help="a model or `bundled` to start from; default: the output")
     add("--live", action="store_true", help="swap the result into the running recogniser")
@@ -18,17 +28,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from skel_action_ros.cli import delivery
+    from skel_action_ros.cli.model_output import Watched
     from skel_action_ros.cli.terminal import Terminal
-    from skel_action_ros.learn.teaching.teach import forget
+    from skel_action_ros.learn.teaching.forgetting import forget
 
-    terminal, output = Terminal(), arguments.output.expanduser()
-    base = delivery.choose_base(arguments.base, output, arguments.force)
+    terminal, output, namespace = Terminal(), arguments.output.expanduser(), arguments.namespace
+    # With no base named, replacing a file that is no model would leave nothing to start from.
+    base = delivery.choose_base(arguments.base, output, arguments.force or not arguments.base)
     if base is None:
         raise SkelActionError(f"there is no model at {output}: name one, or add --base bundled")
-    path = delivery.save(forget(base, *arguments.labels), output, terminal)
-    if arguments.live:
-        with delivery.connect(arguments.namespace) as link:
+    watched, model = Watched(output), forget(base, *arguments.labels, takes=arguments.takes)
+    with delivery.connect(namespace) if arguments.live else nullcontext() as link:
+        if link:
+            delivery.check_actions(link, model.labels, namespace)
+        watched.check()
+        path = delivery.save(model, output, terminal)
+        if link:
             delivery.go_live(link, path, [], terminal)
-    else:
-        command = delivery.swap_command(path, arguments.namespace)
-        terminal.say(f"A running recogniser keeps its model until: {command}")
+        else:
+            command = delivery.swap_command(path, namespace)
+            terminal.say(f"A running recogniser keeps its model until: {command}")

@@ -3,6 +3,7 @@
 import argparse
 import json
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.cli.pictures import check_picture
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.settings.input import InputSettings
-from skel_action_ros.text import printable
+from skel_action_ros.text import listed, printable
 
 if TYPE_CHECKING:
     from skel_action_ros.io.survey import Summary
@@ -46,15 +47,21 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _model(name: str) -> _Report:
+    from skel_action_ros.learn.archive import recordings_of
     from skel_action_ros.recognize.model import Model, model_path
 
     model = Model.load(model_path(name))
+    takes: dict[str, list[int]] = {}
+    for number, recording in enumerate(recordings_of(model), 1):
+        for label in sorted({span.label for span in recording.spans}) or ["nothing"]:
+            takes.setdefault(label, []).append(number)
     facts = {
         "kind": "model",
         "method": model.method,
         "labels": model.labels,
         "settings": asdict(model.features),
         "has_skeletons": model.has_skeletons,
+        "takes": takes,
         "info": {key: value for key, value in model.info.items() if key != "recordings"},
     }
     held = "none"
@@ -63,12 +70,19 @@ def _model(name: str) -> _Report:
     lines = [
         ("model", model.source),
         ("method", model.method),
-        ("labels", ", ".join(model.labels)),
+        ("labels", listed(model.labels)),
+        *([("sided", listed(model.info["sided"]))] if model.info.get("sided") else []),
+        *(("takes", f"{listed([label])}: {_ranges(numbers)}") for label, numbers in takes.items()),
         ("settings", ", ".join(f"{key} {value}" for key, value in asdict(model.features).items())),
         *(("data", _source(source)) for source in model.info.get("data", ())),
         ("skeletons", held),
     ]
     return facts, lines
+
+
+def _ranges(numbers: list[int]) -> str:
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0]))
+    return ", ".join(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 def _source(source: Any) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skel_action_ros.body import ids
 from skel_action_ros.cli import delivery
+from skel_action_ros.cli.model_output import Watched
 from skel_action_ros.cli.safekeeping import Safekeeping
 from skel_action_ros.cli.sitting import Sitting
 from skel_action_ros.cli.terminal import Terminal
@@ -16,6 +17,7 @@ from skel_action_ros.learn.fused.fused_model import labels_of
 from skel_action_ros.learn.teaching import teach
 from skel_action_ros.learn.teaching.shown import recordings_in, takes_in
 from skel_action_ros.settings.input import InputSettings
+from skel_action_ros.text import listed
 
 _TAKES = 3
 
@@ -25,20 +27,25 @@ class Lesson:
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments, self._terminal = arguments, Terminal()
-        self._labels = teach.clean_labels(arguments.labels) if arguments.labels else []
         self._output = arguments.output.expanduser()
         self._person = None if arguments.person is None else ids.encode(arguments.person)
-        base = delivery.choose_base(arguments.base, self._output, arguments.force)
-        self._model = teach.open_base(base)
+        inputs = arguments.recordings or ()
+        base = delivery.choose_base(arguments.base, self._output, arguments.force, inputs)
+        self._watched, self._model = Watched(self._output), teach.open_base(base)
+        known = labels_of(self._model)
+        self._labels = teach.clean_labels(arguments.labels, known) if arguments.labels else []
         self._troubles: list[str] = []
         self._safe = Safekeeping(self._output, self._terminal.warn)
-        self._sided = teach.clean_labels(arguments.sided) if arguments.sided else []
+        self._sided = teach.clean_labels(arguments.sided, self._labels) if arguments.sided else []
         for label in sorted({*self._sided} - {*self._labels}):
             raise SkelActionError(f"--sided names {label!r}, which is not being taught")
         if arguments.nothing:
             teach.check_has_actions(self._model)
         else:
-            teach.clean_labels([*labels_of(self._model), *self._labels])  # not too many
+            teach.clean_labels([*known, *self._labels])  # not too many
+        for label in self._model.info.get("sided", ()) if arguments.either_side else ():
+            if label in self._labels:
+                self._terminal.warn(f"{label} stays sided: to change that, forget it first")
 
     def from_recordings(self) -> None:
         """Teach from files. The running recogniser is left alone, unless --live is given."""
@@ -50,10 +57,12 @@ class Lesson:
             for label, takes in takes_in(recordings, self._labels, self._person).items():
                 self._adopt(teach.add_takes(self._model, takes, self._ask_sided(label)))
         if not arguments.live:
+            self._watched.check()
             delivery.save(self._model, self._output, self._terminal)
             return
         path = self._save_for_going_live()
         with delivery.connect(arguments.namespace) as link:
+            delivery.check_actions(link, self._model.labels, arguments.namespace)
             delivery.go_live(link, path, self._labels, self._terminal)
 
     def live(self) -> None:
@@ -62,11 +71,13 @@ class Lesson:
         terminal.status("Looking for the recogniser")
         with self._losing_no_take(), delivery.connect(arguments.namespace) as link:
             host = link.state["host"]  # the heartbeat may lapse while kernels compile
+            known = labels_of(self._model)
+            delivery.check_actions(link, [*known, *self._labels], arguments.namespace)
             terminal.status("Getting ready")
             teach.rehearse()
-            known = ", ".join(labels_of(self._model)) or "no actions (--base bundled keeps ours)"
+            start = listed(known) or "no actions (--base bundled keeps ours)"
             terminal.say(f"The recogniser on {host} is muted until this ends.")
-            terminal.say(f"{self._output} will replace its model, and starts from {known}.")
+            terminal.say(f"It will then use {self._output}, which starts from {start}.")
             self._sided = list(filter(self._ask_sided, self._labels))
             sitting = Sitting(link, terminal, self._safe, self._person, arguments.countdown)
             if arguments.nothing:
@@ -97,13 +108,14 @@ class Lesson:
         arguments, terminal, path = self._arguments, self._terminal, self._output
         agreed = not self._troubles or arguments.accept_collisions
         agreed = agreed or terminal.agrees("Put it live in spite of that?", False)
+        self._watched.check()
         if not agreed and path.exists():
             path = delivery.unused(path.with_name(f"{path.stem}_colliding{path.suffix}"))
         path = delivery.save(self._model, path, terminal)
         self._safe.release()
         if not agreed:
             raise SkelActionError(
-                f"{path} collides, so the recogniser keeps its model; to use it anyway: "
+                f"{path} is held back, and the recogniser keeps its model; to use it anyway: "
                 + delivery.swap_command(path, arguments.namespace)
             )
         return path

@@ -1,33 +1,66 @@
 """Where a command may write a model, and what it tells the user about the file."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from skel_action_ros.atomic import check_writable
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.recognize.model import BUNDLED, Model, read_description
+from skel_action_ros.text import listed
 
 
-def check_output(path: Path, force: bool) -> None:
-    """Refuse, before any work, a place whose file could not be made again from its sources."""
+def check_output(path: Path, force: bool, inputs: Iterable[str | Path] = ()) -> None:
+    """Refuse, before any work, a place whose file could not be made again from its sources.
+
+    Not even `force` replaces one of the `inputs`, or a file among them, unless it is a model.
+    """
     if path.resolve().parent == BUNDLED.resolve():
         raise SkelActionError(f"{path} is among the bundled models: choose another folder")
     if path.is_dir() or not path.parent.is_dir():
         raise SkelActionError(f"cannot write {path}: give a file's name in a folder that exists")
     check_writable(path, force=True)
-    if force or not path.exists() or not path.stat().st_size:
+    if not path.exists() or not path.stat().st_size:
         return
     try:
         taught = read_description(path).info.get("taught")
     except SkelActionError:
-        raise SkelActionError(f"{path} exists and is no model: add --force to replace it") from None
-    if taught:
-        raise SkelActionError(f"{path} holds taught takes: add --force to replace it")
+        if any(path.resolve().is_relative_to(Path(one).expanduser().resolve()) for one in inputs):
+            raise SkelActionError(f"{path} would replace the input: choose another name") from None
+        if not force:
+            raise SkelActionError(
+                f"{path} exists and is no model: add --force to replace it"
+            ) from None
+    else:
+        if taught and not force:
+            raise SkelActionError(f"{path} holds taught takes: add --force to replace it")
+
+
+class Watched:
+    """An output as it was when a command began, so that what another writes there is not lost."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._found = self._version()
+
+    def check(self) -> None:
+        """Raise if the file has been written since."""
+        if self._version() not in (self._found, None):
+            raise SkelActionError(
+                f"{self._path} was changed by something else meanwhile, and is left as it is: "
+                "run the command again"
+            )
+
+    def _version(self) -> tuple[int, int] | None:
+        if not self._path.exists():
+            return None
+        status = self._path.stat()
+        return status.st_ino, status.st_mtime_ns
 
 
 def save(model: Model, path: Path) -> None:
     """Write the model, and say whether it holds recordings of people."""
     model.save(path)
-    print(f"Wrote {path}: {', '.join(model.labels)}")
+    print(f"Wrote {path}: {listed(model.labels)}")
     if model.has_skeletons:
         print(
             "It keeps the skeletons that it was trained on. For a copy without them: "

@@ -34,7 +34,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "terminal those that say left or right",
     )
     sides.add_argument("--either-side", action="store_true", help="no new label is sided")
-    add("--person", help="the teacher's track id; default: the nearest who faces the camera")
+    add(
+        "--person",
+        help="the teacher's track id; default: whoever is near, faces the camera and acts",
+    )
     add("--takes", type=int, help="live takes of each label; default: 3, or 1 of --nothing")
     add("--countdown", type=float, default=3.0, help="seconds before a live take; default: 3")
     add("--live", action="store_true", help="with --from, swap it into the running recogniser")

@@ -19,6 +19,7 @@ from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.scorer import Scorer, open_scorer
 from skel_action_ros.settings.limits import MAX_PEOPLE
 from skel_action_ros.settings.recognition import SpottingSettings
+from skel_action_ros.text import listed
 
 _SENSITIVITY_SPAN = 3.0  # log-odds by which thresholds move from sensitivity 0 to 1
 _RELEASE = 0.65  # the share of its peak under which a score is low, unless the model says
@@ -183,7 +184,7 @@ def _levels(model: Model, spotting: SpottingSettings) -> F32:
         if label not in model.labels:
             raise SkelActionError(
                 f"actions names {label!r}, which {model.source} lacks: "
-                f"choose from {', '.join(model.labels)}"
+                f"choose from {listed(model.labels)}"
             )
     shape = (len(model.labels),)
     hold = model.array(

@@ -1,5 +1,6 @@
 """An animation of a recording: skeletons, their actions, the scores and the CMLP segments."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -41,7 +42,9 @@ def render(
     pictures = _Screen(moments, recognizer.labels, colours, caption).pictures()
     inks = (drawing.INK, drawing.LEFT, drawing.RIGHT, _GREY, *_COLOURS)
     progress = tqdm(pictures, "drawing", len(moments), leave=False, disable=None)
-    write_gif(progress, inks, round(1000 * _PERIOD), path)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
+        write_gif(progress, inks, round(1000 * _PERIOD), path)
     return events
 
 
@@ -101,7 +104,7 @@ class _Screen:
         return np.asarray(self._canvas.buffer_rgba())
 
     def _clear_timeline(self, first: int, span: int) -> None:
-        for axes, name in ((self._scores, "score"), (self._patches, "CMLP")):
+        for axes, name in ((self._scores, "raw\nscore"), (self._patches, "CMLP")):
             axes.clear()
             axes.set_xlim(first * _PERIOD, (first + span) * _PERIOD)
             axes.set_ylabel(name, size=8, color=drawing.INK, rotation=0, ha="right", va="center")

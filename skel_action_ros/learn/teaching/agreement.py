@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
 
 from skel_action_ros.arrays import F64
 from skel_action_ros.body.joints import REST, mirrored
@@ -38,19 +40,19 @@ def odd_takes(takes: Sequence[Recording], clearly: bool = False) -> list[int]:
     return np.flatnonzero(gaps > max(distance, ratio * spreads.min())).tolist()
 
 
-def disagree(takes: Sequence[Recording]) -> bool:
-    """Whether there are several takes, and each is clearly unlike every other."""
-    takes = takes[:: 1 + len(takes) // _GROUP]
-    if len(takes) < 2:
+def disagree(takes: Sequence[Recording], sided: bool) -> bool:
+    """Whether the latest takes fall into groups that are clearly unlike each other."""
+    if len(takes := takes[-_GROUP:]) < 2:
         return False
-    return bool(_distances(takes)[np.triu_indices(len(takes), 1)].min() > _CLEARLY_ODD[0])
+    joins = linkage(squareform(_distances(takes, sided)), "single")
+    return bool(joins[-1, 2] > _CLEARLY_ODD[0])
 
 
-def _distances(takes: Sequence[Recording]) -> F64:
+def _distances(takes: Sequence[Recording], sided: bool = False) -> F64:
     """Between each two takes: how far the postures of one stay from all of the other's.
 
     It is the root mean square of that gap, the larger way round, as a share of how far the two
-    move; and the smaller of that for the take as it is and in the mirror.
+    move; and, unless they are `sided`, the smaller of that for the take and its mirror image.
     """
     paths = []
     for take in takes:
@@ -60,7 +62,8 @@ def _distances(takes: Sequence[Recording]) -> F64:
     sizes = [np.sqrt(np.square(path - REST).sum(axis=(1, 2)).mean()) for path in paths]
     distances = np.zeros((len(takes), len(takes)))
     for a, b in zip(*np.triu_indices(len(takes), 1), strict=True):
-        gap = min(_gap(paths[a], other) for other in (paths[b], mirrored(paths[b])))
+        images = [paths[b]] if sided else [paths[b], mirrored(paths[b])]
+        gap = min(_gap(paths[a], image) for image in images)
         distances[a, b] = distances[b, a] = 2 * gap / (sizes[a] + sizes[b])
     return distances
 

@@ -24,6 +24,7 @@ from skel_action_ros.learn.teaching.trial import peaks_on
 from skel_action_ros.recognize.model import TRAINING, Model, model_path
 
 BUNDLED, STRIPPED = "bundled", "stripped"
+OWN_TAKES = {"name": "taught takes", "credit": "", "licence": ""}  # an entry of `info["data"]`
 
 _ASIDE = TRAINING + "forgotten_"
 _INHERITED = ("data", "base", "taught", "forgotten")

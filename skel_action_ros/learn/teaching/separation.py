@@ -49,12 +49,12 @@ class Separation:
         if self.everyday.collides:
             return (
                 f"{self.label} collides with everyday movement ({self.everyday.name}): make it "
-                "larger or less usual, or teach --nothing"
+                "larger or less usual"
             )
         if 2 * self.recognised < REPLAYS:
             return (
-                f"{self.label} is too like everyday movement to be recognised reliably: make it "
-                "larger, or add takes"
+                f"{self.label} scores too low on its own takes to be recognised reliably: make it "
+                "larger, add takes, or forget a take of nothing that is like it"
             )
         return ""
 

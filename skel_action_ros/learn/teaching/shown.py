@@ -14,7 +14,7 @@ from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.recordings import is_recording, read_recordings
 from skel_action_ros.learn.clips import check_clips
-from skel_action_ros.learn.teaching.agreement import disagree, odd_takes
+from skel_action_ros.learn.teaching.agreement import odd_takes
 from skel_action_ros.learn.teaching.takes import cut_takes, find_take
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.limits import MAX_RATE
@@ -78,12 +78,15 @@ def takes_in(
 
 
 def agreeing(takes: Sequence[Recording]) -> list[Recording]:
-    """One action's takes, less any that is clearly unlike the others. It logs what it finds."""
+    """One action's takes, less copies and any that is clearly unlike the others, which it logs."""
+    originals: dict[bytes, Recording] = {}
+    for take in takes:
+        if (first := originals.setdefault(take.frames.joints.tobytes(), take)) is not take:
+            _log.warning("%s is left out: it is the same take as %s", take.name, first.name)
+    takes = list(originals.values())
     odd, label = odd_takes(takes, clearly=True), takes[0].spans[0].label
     for index in odd:
         _log.warning("%s is left out: it is unlike the other takes of %s", takes[index].name, label)
-    if disagree(takes):
-        _log.warning("the takes of %s are unlike each other: are they all one action?", label)
     return [take for index, take in enumerate(takes) if index not in odd]
 
 

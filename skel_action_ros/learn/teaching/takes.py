@@ -38,8 +38,7 @@ def find_take(frames: Frames, label: str, name: str, person: int | None = None) 
         raise SkelActionError(f"{name}: nobody is upright: check the `axes` setting")
     tracks = _tracks(everyone, person)
     if not tracks:
-        who = "nobody is" if person is None else f"person {ids.decode(person)} is not"
-        raise SkelActionError(f"{name}: {who} seen: stand 2 to 3 m from the camera, in full view")
+        raise SkelActionError(f"{name}: {_absence(everyone, person)}")
     found = [(rows, burst) for rows in tracks if (burst := _in_place(rows))]
     found = found or [(rows, burst) for rows in tracks if (burst := _on_foot(rows))]
     if not found:
@@ -132,6 +131,17 @@ class LiveTake:
         if not self.enough and burst.end - burst.start >= _SUSTAINED:
             self.enough, self._patience = True, self._waited + _RELEASE
         return bool(burst.after - burst.end >= _SETTLED)
+
+
+def _absence(rows: Records, person: int | None) -> str:
+    """Why the rows hold no track of `person`, or of anyone."""
+    present = np.unique(rows["person"]).tolist()
+    if not present:
+        return "nobody is seen: stand 2 to 3 m from the camera, in full view"
+    if person is not None and person not in present:
+        there = ", ".join(str(ids.decode(code)) for code in present[:12])
+        return f"person {ids.decode(person)} is not seen: choose from {there}"
+    return f"nobody is seen for as long as {_BRIEFEST} s: record the whole action, in full view"
 
 
 def _tracks(rows: Records, person: int | None) -> list[Records]:

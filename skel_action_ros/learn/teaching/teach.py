@@ -1,29 +1,31 @@
-"""Add actions to a model from a few takes, silence false events, and forget actions."""
+"""Add actions to a model from a few takes, and silence false events."""
 
 import logging
-from collections.abc import Collection, Iterable, Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from skel_action_ros.arrays import Array
 from skel_action_ros.body import ids, synthetic
-from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import NO_ACTION, Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.timeline import stamped
 from skel_action_ros.learn.archive import recordings_of, with_recordings
 from skel_action_ros.learn.evaluation.evaluate import listen
 from skel_action_ros.learn.fused import everyday, sides
-from skel_action_ros.learn.fused.fused_model import labels_of, only, retained
+from skel_action_ros.learn.fused.fused_model import labels_of, retained
 from skel_action_ros.learn.teaching import lineage
+from skel_action_ros.learn.teaching.agreement import disagree
+from skel_action_ros.learn.teaching.lineage import OWN_TAKES
 from skel_action_ros.learn.teaching.separation import separation
 from skel_action_ros.learn.teaching.shown import Source, recordings_in, takes_in
 from skel_action_ros.recognize.model import Model, check_labels, model_path
 from skel_action_ros.recognize.recognizer import Recognizer
 from skel_action_ros.settings.input import InputSettings
+from skel_action_ros.text import listed
 
 Base = Model | str | Path | None
 
@@ -31,7 +33,6 @@ _WARY = 0.65  # a sensitivity at which nothing takes must be silent, so that the
 _ROUNDS = 4  # each gives what still fires twice the weight of the last
 _AROUND = 3.0  # seconds on either side of a false event
 _HARMED = 0.88  # the share of its read-out under which an action may be missed
-_OWN_TAKES = {"name": "taught takes", "credit": "", "licence": ""}
 
 _log = logging.getLogger(__name__)
 
@@ -62,8 +63,8 @@ def teach(
     if its label says left or right. `settings` are any of `InputSettings`. A collision, or a take
     that is left out, is logged as a warning.
     """
-    labels = [] if label is None else clean_labels([label])
     model = open_base(base)
+    labels = [] if label is None else clean_labels([label], model.labels)
     recordings = recordings_in(takes, InputSettings().changed(**settings), rate)
     if labels:
         found = takes_in(recordings, labels, None if person is None else ids.encode(person))
@@ -75,28 +76,6 @@ def teach(
     for text in taught.troubles:
         _log.warning("%s", text)
     return taught.model
-
-
-def forget(model: Model | str | Path, *labels: str) -> Model:
-    """The model without these actions and their takes. The rest is fitted again, if it is kept."""
-    model, gone = open_base(model), set(clean_labels(labels))
-    for label in sorted(gone - set(model.labels)):
-        raise SkelActionError(
-            f"{model.source} has no action {label!r}: choose from {', '.join(model.labels)}"
-        )
-    if gone == set(model.labels):
-        raise SkelActionError(
-            f"{model.source} would have no action left: delete the file to start afresh, "
-            "or teach another action first"
-        )
-    kept = [rest for r in recordings_of(model) if (rest := _cut_out(r, gone))]
-    info: dict[str, Any] = model.info | {"taught": True}
-    if info.get("base") == lineage.STRIPPED:
-        return with_recordings(lineage.without(replace(model, info=info), gone), kept)
-    if info.get("base") == lineage.BUNDLED:
-        info["forgotten"] = sorted({*info.get("forgotten", ()), *gone})
-    info["data"] = [source for source in info.get("data", ()) if kept or source != _OWN_TAKES]
-    return lineage.refit(only(replace(model, info=info), {*model.labels} - gone), kept)
 
 
 def open_base(base: Base) -> Model:
@@ -112,17 +91,28 @@ def open_base(base: Base) -> Model:
     if model.has_skeletons or not labels_of(model):
         return model
     bundled = Path(model.source).resolve() == model_path(lineage.BUNDLED).resolve()
-    if model.info.get("base") == lineage.BUNDLED and _OWN_TAKES not in model.info.get("data", ()):
+    if model.info.get("base") == lineage.BUNDLED and OWN_TAKES not in model.info.get("data", ()):
         bundled = True  # it has only forgotten
     grown = lineage.BUNDLED if bundled else lineage.STRIPPED
     return replace(model, info=model.info | {"base": grown})
 
 
-def clean_labels(labels: Iterable[str]) -> list[str]:
-    """The labels as typed, less repeats and spaces at their ends."""
+def clean_labels(labels: Iterable[str], known: Sequence[str] = ()) -> list[str]:
+    """The labels as typed, less repeats and spaces at their ends.
+
+    One that differs from a `known` one only in how its accents are encoded is that one.
+    """
+    spellings = {unicodedata.normalize("NFC", label): label for label in known}
     checked = [check_labels([label])[0].strip() for label in labels]
+    checked = [
+        label if label in known else spellings.get(unicodedata.normalize("NFC", label), label)
+        for label in checked
+    ]
     for label in (label for label in checked if label.lower() in NO_ACTION):
-        raise SkelActionError(f"{label!r} is no action: to silence a movement, teach --nothing")
+        raise SkelActionError(
+            f"{label!r} is no action: teach --nothing adds such takes, and forget --takes "
+            "removes them"
+        )
     return list(check_labels(list(dict.fromkeys(checked))))
 
 
@@ -136,7 +126,8 @@ def add_takes(base: Model, takes: Sequence[Recording], sided: bool) -> Taught:
     label = takes[0].spans[0].label
     model = _keeping(lineage.fit(base, takes, [label] if sided else []), base, takes)
     found = separation(model, label, takes, base)
-    return Taught(model, str(found), [found.trouble] if found.trouble else [])
+    trouble = _mixed(model, base, takes) or found.trouble
+    return Taught(model, str(found), [trouble] if trouble else [])
 
 
 def add_nothing(base: Model, recordings: Sequence[Recording]) -> Taught:
@@ -150,13 +141,16 @@ def add_nothing(base: Model, recordings: Sequence[Recording]) -> Taught:
             break
         model, added = lineage.fit(model, stubborn), added + stubborn
     after = _fired(model, shown)
-    report = f"That fired {', '.join(before) or 'nothing'}, and now {', '.join(after) or 'nothing'}"
+    report = f"It fired {listed(before)}" if before else "It did not fire before"
+    report += f", and now fires {listed(after)}" if after else ", and is now silent"
+    model = _keeping(model, base, added)
     troubles = [
         f"{label} collides with what was shown as nothing, and may now be missed: add takes of it"
+        + _undoing(model, base)
         for label, share in zip(model.labels, retained(model, base), strict=True)
         if share < _HARMED or label in after
     ]
-    return Taught(_keeping(model, base, added), report, troubles)
+    return Taught(model, report, troubles)
 
 
 def rehearse() -> None:
@@ -172,9 +166,33 @@ def check_has_actions(base: Model) -> None:
         )
 
 
+def _mixed(model: Model, base: Model, takes: Sequence[Recording]) -> str:
+    """A warning if these takes, with the earlier ones of their label, show two different things."""
+    label = takes[0].spans[0].label
+    earlier = [r for r in recordings_of(base) if [span.label for span in r.spans] == [label]]
+    sided = label in model.info["sided"]
+    if not disagree([*earlier, *takes], sided) or disagree(earlier, sided):
+        return ""
+    question = f"are they all one action{', on one side' if sided else ''}?"
+    if not earlier:
+        return f"the takes of {label} are unlike each other: {question}"
+    undoing = _undoing(model, base)
+    return f"the new takes of {label} are unlike its earlier ones: check that they show it{undoing}"
+
+
+def _undoing(model: Model, base: Model) -> str:
+    """The end of a sentence that says how to take out what `model` has added, where that works."""
+    if model.info.get("base") == lineage.STRIPPED:
+        return ""
+    before, after = (len(each.info.get("recordings", ())) for each in (base, model))
+    return (
+        f", or undo this with `forget --takes {' '.join(map(str, range(before + 1, after + 1)))}`"
+    )
+
+
 def _keeping(model: Model, base: Model, added: Sequence[Recording]) -> Model:
-    data = [source for source in model.info.get("data", ()) if source != _OWN_TAKES]
-    info = model.info | {"taught": True, "data": [*data, _OWN_TAKES]}
+    data = [source for source in model.info.get("data", ()) if source != OWN_TAKES]
+    info = model.info | {"taught": True, "data": [*data, OWN_TAKES]}
     return with_recordings(replace(model, info=info), [*recordings_of(base), *added])
 
 
@@ -191,24 +209,5 @@ def _false_moments(model: Model, recordings: Sequence[Recording]) -> list[Record
         for event in listen(recognizer, recording):
             near |= (stamps > event.start - _AROUND) & (stamps < event.stamp + _AROUND)
         if near.any():
-            moments.append(replace(recording, frames=_frames_at(recording.frames, near)))
+            moments.append(replace(recording, frames=recording.frames.where(near)))
     return moments
-
-
-def _cut_out(recording: Recording, labels: Collection[str]) -> Recording | None:
-    """The recording without the performances of `labels`, which must not become background."""
-    spans = tuple(span for span in recording.spans if span.label not in labels)
-    if spans == recording.spans:
-        return recording
-    if not spans:
-        return None
-    stamps, kept = recording.frames.stamps, np.ones(len(recording.frames), bool)
-    for span in sorted(recording.spans, key=lambda span: span in spans):
-        kept[(stamps >= span.start) & (stamps <= span.end)] = span in spans
-    return replace(recording, frames=_frames_at(recording.frames, kept), spans=spans)
-
-
-def _frames_at(frames: Frames, chosen: Array) -> Frames:
-    bodies = np.repeat(chosen, frames.counts)
-    per_frame = {name: getattr(frames, name)[chosen] for name in ("stamps", "arrivals", "counts")}
-    return replace(frames, **per_frame, ids=frames.ids[bodies], joints=frames.joints[bodies])
