@@ -25,7 +25,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import data, running, subsequence
-from benchmarks.accuracy_rows import free_of
+from benchmarks.accuracy_rows import EVERYDAY, free_of
 from benchmarks.subsequence import Choice, SubsequenceDtw
 from benchmarks.takes import with_slack
 from skel_action_ros import Recognizer, SkelActionError, teach
@@ -121,6 +121,12 @@ def _others(name: str, person: str) -> list[Recording]:
     return [stream for other in following for stream in _streams(name, other)]
 
 
+@cache
+def _daily(name: str, labels: tuple[str, ...]) -> list[Recording]:
+    """The everyday movement that there is besides CAD-60."""
+    return [r for other in EVERYDAY[name] if other != "cad60" for r in free_of(other, labels)]
+
+
 def _listener(model: Model) -> Listen:
     return lambda run: Classifier(model).run(run)
 
@@ -184,7 +190,11 @@ def _outcome(who: str, name: str, person: str, count: int, quick: bool) -> tuple
     odd = _score(listen, [r for r in calm if int(r.subject) % 2])
     even = _score(listen, [r for r in calm if not int(r.subject) % 2 and not quick])
     same = _score(listen, _streams(name, person), lesson.used)
-    return same, _score(listen, _others(name, person)), total([odd, even]), even, seconds
+    clips = [
+        r for r in _daily(name, tuple(sorted(lesson.shown))) if int(r.subject) % 2 or not quick
+    ]
+    everyday = total([odd, even]), even, total([odd, even, _score(listen, clips)])
+    return same, _score(listen, _others(name, person)), *everyday, seconds
 
 
 def _false_rate(scores: Sequence[Score]) -> dict:
@@ -197,12 +207,13 @@ def _false_rate(scores: Sequence[Score]) -> dict:
 
 def _measured(who: str, name: str, teachers: Sequence[str], count: int, quick: bool) -> dict:
     outcomes = (_outcome(who, name, person, count, quick) for person in teachers)
-    same, others, calm, blind, seconds = zip(*outcomes, strict=True)
+    same, others, calm, blind, everyday, seconds = zip(*outcomes, strict=True)
     return {
         "same": total(same).summary(),
         "others": total(others).summary(),
         "calm": _false_rate(calm),
         "blind": _false_rate(blind),
+        "everyday": _false_rate(everyday),
         "seconds": float(np.median(seconds)),
     }
 
@@ -241,6 +252,7 @@ def _head(heading: str, *cells: str) -> None:
 
 def _table(heading: str, counts: Sequence[int], most: int | None, flags) -> None:
     columns = "same person", "other people", "false an hour on CAD-60", "on its even people"
+    columns += ("with UTKinect and KARD's daily actions",)
     _head(heading, "", "takes", "", *columns, "last take to model")
     f1 = "{f1:.3f} ({hits} hit, {missed} missed, {false} false)"
     false = "{rate:.1f} (95% bound {bound:.1f}, {hours:.2f} h)"
@@ -255,7 +267,7 @@ def _table(heading: str, counts: Sequence[int], most: int | None, flags) -> None
             *(f1.format(**found[key]) for key in ("same", "others")),
             *(
                 false.format(**found[key]) if found[key]["hours"] else ""
-                for key in ("calm", "blind")
+                for key in ("calm", "blind", "everyday")
             ),
             f"{found['seconds']:.2f} s" if who == OURS else "",
         )
