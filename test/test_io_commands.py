@@ -14,6 +14,7 @@ from skel_action_ros.body.recording import Recording, Span
 from skel_action_ros.cli.main import main
 from skel_action_ros.io.recordings import read_recordings, write_recordings
 from skel_action_ros.io.survey import Survey, survey
+from skel_action_ros.learn.archive import with_recordings
 from skel_action_ros.recognize.model import open_model
 
 
@@ -96,7 +97,7 @@ def test_inspect_a_model_says_whether_it_holds_skeletons(tmp_path, capsys):
     assert run("inspect", "bundled", "--json") == 0
     facts = json.loads(capsys.readouterr().out)
     assert facts["labels"] == list(model.labels) and facts["has_skeletons"] is False
-    replace(model, info={"recordings": [{}]}).save(tmp_path / "mine.npz")
+    with_recordings(model, [synthetic.perform("stop", 1)]).save(tmp_path / "mine.npz")
     assert run("inspect", tmp_path / "mine.npz") == 0
     assert "holds the recordings" in capsys.readouterr().out
 
