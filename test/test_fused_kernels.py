@@ -73,7 +73,8 @@ def naive_codes(model, rows):
     contexts = np.hstack([inputs, leaky(inputs, rows["stamp"], encoder.LAG)])
     codes = 0
     for image in (contexts, mirror_image(contexts)):
-        units = np.maximum(image @ model.arrays["projection"] + model.arrays["bias"], 0)
+        units = image @ model.arrays["projection"] + model.arrays["bias"]
+        units = units.clip(0, model.arrays["ceiling"])
         pools = [leaky(units, rows["stamp"], seconds) for seconds in encoder.MEMORIES]
         codes = codes + np.sqrt(np.hstack(pools)) / 2
     return codes - model.arrays["centre"], contexts

@@ -49,7 +49,8 @@ def test_a_released_model_keeps_its_skeletons_and_can_be_taught(folder):
     acts = ["come_here", "salute", "squat"]
     taught = teach("stop", shown("stop"), teach("salute", takes, model))
     assert heard(Recognizer(taught).run(synthetic.script(acts, 9).frames)) == acts
-    np.testing.assert_array_equal(taught.arrays["thresholds"][:2], model.arrays["thresholds"])
+    if "likeness" not in model.info:
+        np.testing.assert_array_equal(taught.arrays["thresholds"][:2], model.arrays["thresholds"])
 
 
 def test_a_first_format_action_keeps_its_scale_through_more_takes_and_gets_stages_from_a_refit(
@@ -67,7 +68,7 @@ def test_a_first_format_action_keeps_its_scale_through_more_takes_and_gets_stage
 
 def test_an_action_forgotten_in_the_first_format_can_be_taught_again():
     model = forget(with_recordings(Model.load(FOLDERS[0] / "fused.npz"), []), "squat")
-    later = ("stages", "stage_sums", "patience", "release")
+    later = ("stages", "stage_sums", "patience", "release", "refractory", "ceiling")
     arrays = {name: array for name, array in model.arrays.items() if not name.endswith(later)}
     model = teach("duck", shown("squat"), replace(model, arrays=migrated(1, "fused", arrays)))
     assert teach_helpers.heard(model, "squat", "come_here") == ["duck", "come_here"]

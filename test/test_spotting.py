@@ -21,9 +21,10 @@ class NoScorer:
         assert not len(rows)
 
 
-def spot(a, b=None, **settings):
+def spot(a, b=None, refractory=0.0, **settings):
     """The events of two labels' scores at 10 Hz, as (phase, label, frame)."""
     arrays = {"thresholds": np.full(2, 0.5, "f4"), "hold": np.array([0.2], "f4")}
+    arrays["refractory"] = np.full(2, refractory, "f4")
     model = Model("fused", ("a", "b"), bundled().features, arrays)
     rows = np.zeros(len(a), ROW)
     rows["stamp"] = times = np.arange(len(a)) / 10
@@ -42,6 +43,16 @@ def test_a_brief_dip_is_one_performance_and_a_long_one_two():
     high = [1.0] * 4
     assert len(spot([*high, 0.1, *high, 0, 0, 0, 0])) == 2
     assert len(spot([*high, *[0.55] * 4, *high, 0, 0, 0, 0])) == 4
+
+
+def test_a_rise_too_soon_after_a_start_is_the_same_performance_unless_all_was_quiet():
+    def labels(dip, refractory, b=None):
+        events = spot([*[1.0] * 4, *[dip] * 4, *[1.0] * 8, 0, 0, 0, 0], b, refractory)
+        return [label for phase, label, _ in events if phase == "start"]
+
+    assert labels(0.3, 1.2) == labels(0.3, 1.2, [0] * 9 + [0.6] * 7 + [0] * 4) == ["a"]
+    assert labels(0.3, 0.5) == labels(0.1, 1.2) == ["a", "a"]
+    assert labels(0.3, 1.2, [0] * 4 + [0.9] * 4 + [0] * 12)[:2] == ["a", "b"]
 
 
 def test_a_score_that_sinks_and_stays_over_the_threshold_does_not_start_again():

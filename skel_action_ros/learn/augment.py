@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
+from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.spatial.distance import cdist
 
 from skel_action_ros.arrays import F32
 from skel_action_ros.body.joints import JOINT_COUNT, LOWER_LEGS, PARTS, REST, TORSO
+from skel_action_ros.body.synthetic.tracker import with_glitches
 from skel_action_ros.learn.bones import REST_DIRECTIONS, assembled, directions, drift
 from skel_action_ros.learn.examples import UNSURE, Example
 
@@ -19,6 +21,8 @@ BEND = 0.12  # of a bone's direction, in radians, times its entry below
 TURN = 0.12  # of a whole limb's direction, in radians, likewise
 JITTER = 0.008  # metres, on average
 
+_SPIKE, _BLUR = 0.1, 0.05  # seconds: the longest jump that is taken out, and the smoothing after
+_GLITCHES = 20  # a minute, on average
 _SEATED = np.array([(1, 0.15, -0.1), (0, 0, -1), (1, -0.15, -0.1), (0, 0, -1)], "f4")
 _LEGS_LEAD = 3.0  # in a kick the arms only balance, however far they swing
 _HISTORY = 2.0  # seconds
@@ -49,6 +53,20 @@ def varied(example: Example, rng: Generator, smaller: float = 0.0) -> Example:
     joints = assembled(bones, example.joints[:, TORSO])
     joints += rng.uniform(0, 2 * JITTER) * rng.standard_normal(joints.shape, dtype=np.float32)
     return replace(example, times=np.cumsum(np.diff(times, prepend=times[0]) * pace), joints=joints)
+
+
+def steadied(example: Example) -> Example:
+    """The same from a better tracker, lest the faults of a few takes pass for the action."""
+    rate = len(example.times) / np.ptp(example.times)
+    joints = median_filter(example.joints, (2 * round(_SPIKE * rate) + 1, 1, 1))
+    return replace(example, joints=gaussian_filter1d(joints, _BLUR * rate, axis=0))
+
+
+def glitched(example: Example, rng: Generator) -> Example:
+    """The same from a worse tracker."""
+    times, joints = example.times - example.times[0], example.joints.astype(float)
+    joints = with_glitches(rng, times, joints, rng.exponential(_GLITCHES))
+    return replace(example, joints=joints.astype(np.float32))
 
 
 def uses_legs(example: Example, take: int) -> bool:

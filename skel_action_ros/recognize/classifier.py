@@ -179,7 +179,7 @@ def _calibration(model: Model) -> list[float]:
 
 
 def _levels(model: Model, spotting: SpottingSettings) -> F32:
-    """The spotter's threshold, hold, linger, release and permission for each label."""
+    """The spotter's rows, from `THRESHOLD` to `ALLOWED`, with a column for each label."""
     for label in spotting.actions:
         if label not in model.labels:
             raise SkelActionError(
@@ -191,10 +191,16 @@ def _levels(model: Model, spotting: SpottingSettings) -> F32:
         "hold", np.float32, (1,) if np.size(model.arrays.get("hold", ())) == 1 else shape
     )
     # How long a score may be low before its action ends.
-    linger = model.array("linger", np.float32, shape) if "linger" in model.arrays else hold
-    release = model.array("release", np.float32, shape) if "release" in model.arrays else _RELEASE
+    linger = _own(model, "linger", hold)
+    release, refractory = _own(model, "release", _RELEASE), _own(model, "refractory", 0.0)
     trained = model.array("thresholds", np.float32, shape).clip(1e-4, 1 - 1e-4)
     odds = trained / (1 - trained) * math.exp(_SENSITIVITY_SPAN * (0.5 - spotting.sensitivity))
     thresholds = odds / (1 + odds)
     allowed = [not spotting.actions or label in spotting.actions for label in model.labels]
-    return np.array(np.broadcast_arrays(thresholds, hold, linger, release, allowed), np.float32)
+    rows = np.broadcast_arrays(thresholds, hold, linger, release, refractory, allowed)
+    return np.array(rows, np.float32)
+
+
+def _own(model: Model, name: str, usual: F32 | float) -> F32 | float:
+    """A level for each label, where the model has one."""
+    return model.array(name, np.float32, (len(model.labels),)) if name in model.arrays else usual

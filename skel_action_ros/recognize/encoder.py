@@ -3,7 +3,7 @@
 At most `RATE` times a second, for each person:
 
 1. The context c is the row's inputs and their running mean over `LAG` seconds.
-2. The units are h = max(0, Wᵀc + b), once for c and once for its mirror image.
+2. The units are h = Wᵀc + b, kept from 0 to a ceiling, for c and for its mirror image.
 3. Leaky integrators of several time constants follow h.
 4. The code is the mean of the two images' square-rooted integrators, less its everyday mean.
 
@@ -30,7 +30,7 @@ INPUT_COUNT = len(COLUMNS)
 CONTEXT = 2 * INPUT_COUNT
 CODE = UNITS * len(MEMORIES)
 
-ARRAYS = ("projection", "bias", "centre")  # of a model
+ARRAYS = ("projection", "bias", "ceiling", "centre")  # of a model
 
 _BLOCK = 32  # units that watch the same inputs
 _SLACK = 0.012  # seconds by which a frame may come before its turn
@@ -53,6 +53,7 @@ ENCODER = np.dtype(
         ("code", "f4", (CODE,)),
         ("used", "i8", (CONTEXT + 4,)),  # which context entry each row is for
         ("reach", "u8", (CONTEXT // 4 + 1, 2)),  # the units that each four rows feed
+        ("ceiling", "f4"),
     ],
     align=True,
 )
@@ -80,6 +81,7 @@ class Encoder:
         network = self.network[0]
         network["weights"][: len(used)], network["used"][: len(used)] = weights[used], used
         network["bias"] = model.array("bias", np.float32, (UNITS,))
+        network["ceiling"] = model.array("ceiling", np.float32, (1,))[0]
         network["centre"] = model.array("centre", np.float32, (CODE,))
         for group in range(math.ceil(len(used) / 4)):
             fed = np.flatnonzero(network["weights"][4 * group : 4 * group + 4].any(axis=0))
@@ -183,7 +185,8 @@ def _project(network: Record) -> None:
             p, q, r, s = weights[a, u], weights[b, u], weights[c, u], weights[d, u]
             units[0, u] += p * own[0] + q * own[1] + r * own[2] + s * own[3]
             units[1, u] += p * image[0] + q * image[1] + r * image[2] + s * image[3]
+    # Not quite zero, since an integrator that decays for ever reaches slow denormal numbers.
+    floor, ceiling = np.float32(1e-12), network.ceiling
     for u in range(UNITS):
-        # Not quite zero, since an integrator that decays for ever reaches slow denormal numbers.
-        units[0, u] = max(units[0, u], np.float32(1e-12))
-        units[1, u] = max(units[1, u], np.float32(1e-12))
+        units[0, u] = max(min(units[0, u], ceiling), floor)
+        units[1, u] = max(min(units[1, u], ceiling), floor)

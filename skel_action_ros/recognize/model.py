@@ -23,7 +23,7 @@ from skel_action_ros.settings.features import FEATURES_VERSION, FeatureSettings
 from skel_action_ros.settings.limits import MAX_LABEL_LENGTH, MAX_LABELS, MAX_MODEL_BYTES
 from skel_action_ros.settings.recognition import check_method
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 TRAINING = "training_"
 SKELETONS = TRAINING + "skeletons_"  # the user's own recordings
 BUNDLED = Path(__file__).parents[1] / "models"

@@ -2,8 +2,9 @@
 
 A label starts once it has led, above its threshold, for its hold time. It ends once its
 score has stayed well below its recent peak, and starts again only after rising from that dip,
-so two performances in quick succession give two events. A performance that may not be published
-still runs its course in silence, so that the runner-up does not fire in its place.
+so two performances in quick succession give two events. If it rises again too soon for that, it is
+the same performance. That, like one that may not be published, runs its course in silence, so that
+the runner-up does not fire in its place.
 """
 
 import math
@@ -23,7 +24,7 @@ RESET = REASONS.index("reset")
 SIDES = ("left", "right", "both")
 
 # The rows of `levels`, which has a column for each label.
-THRESHOLD, HOLD, LINGER, RELEASE, ALLOWED = 0, 1, 2, 3, 4
+THRESHOLD, HOLD, LINGER, RELEASE, REFRACTORY, ALLOWED = range(6)
 
 SPOTTER = np.dtype(
     [
@@ -60,6 +61,7 @@ WATCH = np.dtype(
         ("peak", "f8"),
         ("ended", "i8"),  # the label that ended last, or NONE
         ("dip", "f8"),  # its lowest score since
+        ("anew", "f8"),  # from when it may start another performance
         ("published", "i8"),
         ("open", MARK),
     ],
@@ -215,7 +217,7 @@ def _leads(watch: Record, scores: F32, levels: F32) -> bool:
         if leader == watch.ended and best < watch.dip + rise:
             leader = NONE
     if not stirring:
-        watch.quiet = watch.seen
+        watch.quiet = watch.anew = watch.seen
     if leader != watch.leader:
         watch.leader, watch.leading = leader, watch.seen
     return bool(leader != NONE and watch.seen - watch.leading >= levels[HOLD, leader] - 1e-3)
@@ -230,8 +232,11 @@ def _start(spotter: Record, watch: Record, scores: F32, levels: F32, marks: Reco
     performance.start = watch.quiet
     left, right = watch.left > _ONE_SIDED * watch.right, watch.right > _ONE_SIDED * watch.left
     performance.side = 0 if left else 1 if right else 2
+    fresh = watch.leader != watch.ended or watch.seen >= watch.anew
+    if fresh:
+        watch.anew = watch.seen + levels[REFRACTORY, watch.leader]
     watch.peak, watch.ended = performance.score, NONE
-    watch.held, watch.published = watch.seen, levels[ALLOWED, watch.leader] > 0
+    watch.held, watch.published = watch.seen, fresh and levels[ALLOWED, watch.leader] > 0
     if watch.published:
         _mark(spotter, watch, watch.seen, STARTED, marks)
 

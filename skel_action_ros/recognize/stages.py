@@ -23,9 +23,9 @@ FAINT = 0.03  # taken off a read-out, which spares most of the cosines
 UNLIKE, ALIKE = 0.3, 0.8  # cosines that count as 0 and 1
 FULL = 0.5  # the mean read-out, on its own takes, of an action that is like nothing else
 DEFERENCE = 2.5  # times the lead of another action that is going better
-YIELDED = 0.2  # times that lead: the share of credit already earned that a step takes back
+YIELDED = 0.35  # times that lead: the share of credit already earned that a step takes back
 # While its first stages match again, an action's credit fades to a floor, which parts two repeats.
-WIND_UP, ANEW, LASTS = 2, 0.75, 0.4  # stages, seconds, credit
+WIND_UP, ANEW, LASTS = 2, 0.55, 0.4  # stages, seconds, credit
 STIRRED = 0.5  # an action with every tally below this sleeps through every other step
 
 ROUTE = np.dtype(

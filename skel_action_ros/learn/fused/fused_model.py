@@ -38,6 +38,7 @@ PER_LABEL = {
     "hold": (np.float32, ()),
     "linger": (np.float32, ()),
     "release": (np.float32, ()),
+    "refractory": (np.float32, ()),
     TAKES: (np.float32, ()),
     MEANS: (np.float32, (CONTEXT,)),
 }
@@ -148,6 +149,7 @@ def _grown(base: Model, labels: tuple[str, ...], traits: dict[str, Traits]) -> M
         if row >= known:
             arrays["patience"][row] = tuning.patience(trait)
             arrays["release"][row] = tuning.release(trait)
+            arrays["refractory"][row] = tuning.refractory(trait)
     tuned = base.info.get("tuned")
     arrays["calibration"] = base.arrays["calibration"] if tuned else tuning.USUAL_CALIBRATION
     return Model("fused", labels, base.features, arrays, dict(base.info))

@@ -24,6 +24,7 @@ from skel_action_ros.settings.features import FeatureSettings
 VARIANTS = 120  # takes of each label, real and varied, that are enough
 MOST_COPIES = 24
 OTHER_LEGS, OTHER_ARM, PROLONGED, PRECEDED = 0.2, 0.8, 0.25, 0.5  # shares of the copies
+STEADIED = 0.4  # likewise, where takes are few; many bring their own variety of tracking
 SMALLER = 0.2  # a standard deviation, where takes are few: teachers perform more fully than others
 TYPICAL = 2.5  # seconds: a performance that scores for less weighs more for each
 _MINUTE = 60.0
@@ -138,8 +139,9 @@ def _versions(
     loops = [loop for take in sustained if (loop := augment.find_loop(example, take))]
     quiet, aimless = augment.quiet_arms(example), pasts[-1]
     few = copies == MOST_COPIES
+    steady = augment.steadied(example) if few else example
     for _ in range(copies - 1):
-        version = example
+        version = steady if rng.random() < STEADIED else example
         for shoulder in (shoulder for shoulder in quiet if rng.random() < OTHER_ARM):
             other = aimless[int(rng.integers(len(aimless)))]
             version = augment.with_other_arm(version, shoulder, other, rng)
@@ -149,6 +151,7 @@ def _versions(
             past = pasts[int(rng.integers(len(pasts)))]
             version = augment.preceded(version, past[int(rng.integers(len(past)))], rng)
         version = augment.varied(version, rng, abs(rng.normal(0, SMALLER * few)))
+        version = augment.glitched(version, rng) if few else version
         if rng.random() < OTHER_LEGS and not (example.labels and leg_labels >= {*example.labels}):
             version = augment.with_other_legs(version, rng, leg_labels)
         yield version

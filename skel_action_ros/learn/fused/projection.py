@@ -34,6 +34,7 @@ WATCHERS = (
 )
 FAN_IN = 16  # inputs of a unit, on average
 BIAS = (-0.2, 0.5)  # mean and spread, in standard deviations of a unit's input
+CEILING = 2.5  # likewise: a joint that the tracker throws about must not outweigh the others
 
 
 def scales_of(without: Collection[str] = ()) -> F32:
@@ -63,6 +64,7 @@ def draw_projection(seed: int = 0, without: Collection[str] = ()) -> dict[str, A
     arrays: dict[str, Array] = {
         "projection": np.zeros((CONTEXT, UNITS), np.float16),
         "bias": np.zeros(UNITS, np.float32),
+        "ceiling": np.full(1, CEILING, np.float32),
         "centre": np.zeros(CODE, np.float32),
     }
     calm = extract(synthetic.everyday(600, 0, rate=15), FeatureSettings())

@@ -27,12 +27,13 @@ CANDIDATES = np.arange(0.15, 0.66, 0.025)
 TOLERANCE = 0.015  # of F1 given up for a higher threshold: a false action is worse than a miss
 CONFUSED = 0.2  # the share of a label's takes, taken for one other label, that is worth a warning
 USUAL_CALIBRATION = np.array([12.0, -0.09], np.float32)
-_LEAST, _CEILING = 0.18, 0.5  # of an untuned threshold
+_LEAST, _CEILING = 0.19, 0.5  # of an untuned threshold
 _WARINESS = 2.5  # times the square of a label's score on everyday movement
 _FLOORS = ((1, 5, 12), (0.32, 0.28, _LEAST))  # labels, and the least threshold with so many
 _BESIDE_TUNED = (0.25, 0.35)
 _SURER = ((2, 3, 5), (0.0, 0.02, 0.04))  # takes, and what they add to a threshold
 _HOLDS = (0.12, 0.4)  # seconds
+_FEW = 5  # takes
 _MOST_FRAMES = 40_000  # of each fold
 
 
@@ -90,6 +91,15 @@ def linger(traits: Traits) -> float:
 def release(traits: Traits) -> float:
     """The share of its peak under which a score is low: less where it may swing and go on."""
     return 0.75 if traits.sustained else 0.85
+
+
+def refractory(traits: Traits) -> float:
+    """The seconds after a start in which a second one would be the same performance.
+
+    An action that may go on has none, so that it is heard again after an early end. Nor has one of
+    many takes: its score seldom dips midway, and some people repeat it much faster than the rest.
+    """
+    return 0.0 if traits.sustained or traits.takes > _FEW else min(0.55 * traits.seconds, 1.6)
 
 
 def performed_in(examples: Iterable[Example]) -> set[str]:
