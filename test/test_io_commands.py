@@ -97,7 +97,7 @@ def test_inspect_a_model_says_whether_it_holds_skeletons(tmp_path, capsys):
     assert run("inspect", "bundled", "--json") == 0
     facts = json.loads(capsys.readouterr().out)
     assert facts["labels"] == list(model.labels) and facts["has_skeletons"] is False
-    with_recordings(model, [synthetic.perform("stop", 1)]).save(tmp_path / "mine.npz")
+    with_recordings(model, [synthetic.script(["stop"])]).save(tmp_path / "mine.npz")
     assert run("inspect", tmp_path / "mine.npz") == 0
     assert "holds the recordings" in capsys.readouterr().out
 

@@ -16,6 +16,7 @@ from skel_action_ros.recognize.model import BUNDLED
 _PEOPLE = range(1000, 1009)  # synthetic; tests and the demo use others
 # More of the everyday movement that is none of its actions.
 _CALM = ("standing", "talking", "handling", "working", "reaching", "seated")
+_LENIENCE = 0.025  # off the threshold that suits KARD: with any other tracker, scores are lower
 
 
 def main() -> None:
@@ -31,6 +32,8 @@ def main() -> None:
     calm = [Recording("calm", synthetic.everyday(600, seed, 15, _CALM)) for seed in _PEOPLE[:4]]
     fused = train(replace(dataset, recordings=dataset.recordings + styles), background=calm)
     fused.info["data"].append({"name": "synthetic actions", "credit": "", "licence": "Apache-2.0"})
+    fused.arrays["thresholds"] -= _LENIENCE
+    fused.arrays["calibration"][1] += _LENIENCE
     fused.save(BUNDLED / "fused.npz")
     train(dataset, "tensor").save(BUNDLED / "tensor.npz")
 
