@@ -124,7 +124,8 @@ def naive_scores(model, stamps, codes):
             credit[fades] *= np.exp(-elapsed * match[fades, stage] / stages.ANEW)
         last[awake], dozing = match[awake], awake & (tallies.max(axis=1) < stages.STIRRED)
         going = (reached / np.arange(1, stages.STAGES + 1) * last).max(axis=1)
-        behind = going.max() - going
+        trained = np.isin(model.labels, model.info["tuned"])
+        behind = np.where(trained, (going - stages.HANDICAP * ~trained).max(), going.max()) - going
         performed = tallies[:, -1] / stages.STAGES * (1 - stages.DEFERENCE * behind).clip(0)
         credit = np.fmax(credit * (1 - stages.YIELDED * behind), performed)
         credit *= (credit > fused.NEGLIGIBLE) & (look > 0)
@@ -142,6 +143,7 @@ def test_scores_agree_with_numpy(rows, every):
     gates = np.random.default_rng(0).normal(0, 0.01, bundled().arrays["gates"].shape)
     gates[::2] = 0
     model = replace(bundled(), arrays=bundled().arrays | {"gates": gates.astype("f4")})
+    model = replace(model, info={"tuned": model.labels[1::2]})
     rows = np.ascontiguousarray(rows[::every])
     picked = encoder.Encoder(model, 4).encode(rows)[0]
     codes, contexts = naive_codes(model, rows[picked])

@@ -24,6 +24,8 @@ UNLIKE, ALIKE = 0.3, 0.8  # cosines that count as 0 and 1
 FULL = 0.5  # the mean read-out, on its own takes, of an action that is like nothing else
 DEFERENCE = 2.5  # times the lead of another action that is going better
 YIELDED = 0.35  # times that lead: the share of credit already earned that a step takes back
+# Taken off a taught action's lead over a trained one, which would else wait for what never fires.
+HANDICAP = 0.06
 # While its first stages match again, an action's credit fades to a floor, which parts two repeats.
 WIND_UP, ANEW, LASTS = 2, 0.55, 0.4  # stages, seconds, credit
 STIRRED = 0.5  # an action with every tally below this sleeps through every other step
@@ -36,7 +38,8 @@ ROUTE = np.dtype(
         ("offsets", "f4", (STAGES,)),
         ("mean_scales", "f4", (STAGES,)),
         ("patience", "f4"),  # seconds over which a tally fades; 0 for a label with no stages
-        ("spare", "f4", (7,)),  # to a whole number of cache lines
+        ("handicap", "f4"),  # HANDICAP, or 0 for a trained label
+        ("spare", "f4", (6,)),  # to a whole number of cache lines
     ],
     align=True,
 )
@@ -62,6 +65,7 @@ def routes_of(model: Model) -> Records:
     routes["offsets"] = heads[..., -1] * gains - FAINT
     routes["means"], routes["mean_scales"] = narrowed(sums[..., :-1] / lengths)
     routes["patience"] = model.array("patience", np.float32, (count,))
+    routes["handicap"] = HANDICAP * ~np.isin(model.labels, model.info.get("tuned", []))
     return routes
 
 
@@ -71,16 +75,18 @@ def follow(routes: Records, progress: Records, code: F32, elapsed: float, passed
 
     It comes `elapsed` seconds after their last: an infinite time for their first.
     """
-    length, best = np.sqrt(along(code[:UNITS], code)), np.float32(0)
+    length = np.sqrt(along(code[:UNITS], code))
+    best = surest = np.float32(0)
     for label in range(len(routes)):
         own = progress[label]
         if own.dozing and passed == 1:
             own.dozing = False
         elif routes[label].patience > 0:
             _tally(routes[label], own, code, length, elapsed, passed)
-        best = max(best, own.going)
+        best, surest = max(best, own.going), max(surest, own.going - routes[label].handicap)
     for label in range(len(routes)):
-        own, behind = progress[label], best - progress[label].going
+        own = progress[label]
+        behind = (best if routes[label].handicap else surest) - own.going
         performed = own.tallies[STAGES - 1] / STAGES * share(1 - DEFERENCE * behind)
         earned = own.credit * (1 - YIELDED * behind) if elapsed < math.inf else 0.0
         own.credit = max(earned, performed)
