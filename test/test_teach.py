@@ -160,6 +160,13 @@ def test_a_wrong_take_that_comes_later_is_named_and_can_be_taken_out(caplog):
     assert (len(kept(mended)), heard(mended, "squat", "come_here")) == (3, ["come_here"])
 
 
+def test_a_kept_clip_in_which_nobody_is_seen_does_not_stop_more_takes(caplog):
+    first, *rest = recordings_of(two_actions())
+    empty = replace(first, frames=replace(first.frames, joints=first.frames.joints * np.nan))
+    teach("come_here", shown("come_here", [3]), with_recordings(two_actions(), [empty, *rest]))
+    assert not caplog.text
+
+
 def test_takes_of_two_different_things_draw_a_warning(caplog):
     teach("stop", [*shown("stop"), *shown("squat")])
     assert "the takes of stop are unlike each other" in caplog.text

@@ -16,7 +16,7 @@ from skel_action_ros.settings.features import FeatureSettings
 
 # A distance, as a share of how far the takes move, and times the spread of the takes that agree.
 _ODD, _CLEARLY_ODD = (0.56, 1.6), (0.8, 2.0)
-_GROUP = 12  # takes compared with one another, which keeps the time linear in their number
+GROUP = 12  # takes compared with one another, which keeps the time linear in their number
 
 
 def odd_takes(takes: Sequence[Recording], clearly: bool = False) -> list[int]:
@@ -29,7 +29,7 @@ def odd_takes(takes: Sequence[Recording], clearly: bool = False) -> list[int]:
     """
     if len(takes) < 3:
         return []
-    if (step := -(-len(takes) // _GROUP)) > 1:
+    if (step := -(-len(takes) // GROUP)) > 1:
         groups = ((first, odd_takes(takes[first::step], clearly)) for first in range(step))
         return sorted(first + step * index for first, odd in groups for index in odd)
     distances = _distances(takes)
@@ -42,7 +42,7 @@ def odd_takes(takes: Sequence[Recording], clearly: bool = False) -> list[int]:
 
 def disagree(takes: Sequence[Recording], sided: bool) -> bool:
     """Whether the latest takes fall into groups that are clearly unlike each other."""
-    if len(takes := takes[-_GROUP:]) < 2:
+    if len(takes := takes[-GROUP:]) < 2:
         return False
     joins = linkage(squareform(_distances(takes, sided)), "single")
     return bool(joins[-1, 2] > _CLEARLY_ODD[0])

@@ -15,7 +15,7 @@ REPLAYS = 12
 
 _TOO_NEAR = 0.45  # another action's score on the takes, as a share of the taught one's
 _COSTLY = 0.1  # the share of its read-out that another action may lose to the taught one
-_TOO_USUAL = 0.26  # a likeness that doubles the least threshold
+_TOO_USUAL = 0.26  # a likeness that nearly doubles the least threshold
 
 
 class Near(NamedTuple):

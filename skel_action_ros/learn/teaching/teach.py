@@ -3,6 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,10 +19,11 @@ from skel_action_ros.learn.evaluation.evaluate import listen
 from skel_action_ros.learn.fused import everyday, sides
 from skel_action_ros.learn.fused.fused_model import labels_of, retained
 from skel_action_ros.learn.teaching import lineage
-from skel_action_ros.learn.teaching.agreement import disagree
+from skel_action_ros.learn.teaching.agreement import GROUP, disagree
 from skel_action_ros.learn.teaching.lineage import OWN_TAKES
 from skel_action_ros.learn.teaching.separation import separation
 from skel_action_ros.learn.teaching.shown import Source, recordings_in, takes_in
+from skel_action_ros.learn.teaching.takes import cut_takes
 from skel_action_ros.recognize.model import Model, check_labels, model_path
 from skel_action_ros.recognize.recognizer import Recognizer
 from skel_action_ros.settings.input import InputSettings
@@ -126,8 +128,7 @@ def add_takes(base: Model, takes: Sequence[Recording], sided: bool) -> Taught:
     label = takes[0].spans[0].label
     model = _keeping(lineage.fit(base, takes, [label] if sided else []), base, takes)
     found = separation(model, label, takes, base)
-    trouble = _mixed(model, base, takes) or found.trouble
-    return Taught(model, str(found), [trouble] if trouble else [])
+    return Taught(model, str(found), [*filter(None, (_mixed(model, base, takes), found.trouble))])
 
 
 def add_nothing(base: Model, recordings: Sequence[Recording]) -> Taught:
@@ -169,7 +170,11 @@ def check_has_actions(base: Model) -> None:
 def _mixed(model: Model, base: Model, takes: Sequence[Recording]) -> str:
     """A warning if these takes, with the earlier ones of their label, show two different things."""
     label = takes[0].spans[0].label
-    earlier = [r for r in recordings_of(base) if [span.label for span in r.spans] == [label]]
+    kept = [r for r in recordings_of(base) if [span.label for span in r.spans] == [label]]
+    earlier: list[Recording] = []
+    for recording in kept[-GROUP:]:
+        with suppress(SkelActionError):  # `train` also keeps clips in which nobody is seen
+            earlier += cut_takes(recording, label)
     sided = label in model.info["sided"]
     if not disagree([*earlier, *takes], sided) or disagree(earlier, sided):
         return ""
@@ -185,9 +190,8 @@ def _undoing(model: Model, base: Model) -> str:
     if model.info.get("base") == lineage.STRIPPED:
         return ""
     before, after = (len(each.info.get("recordings", ())) for each in (base, model))
-    return (
-        f", or undo this with `forget --takes {' '.join(map(str, range(before + 1, after + 1)))}`"
-    )
+    numbers = " ".join(map(str, range(before + 1, after + 1)))
+    return f", or undo this with `forget --takes {numbers}`"
 
 
 def _keeping(model: Model, base: Model, added: Sequence[Recording]) -> Model:
