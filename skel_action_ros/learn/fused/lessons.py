@@ -23,6 +23,7 @@ from skel_action_ros.settings.features import FeatureSettings
 
 VARIANTS = 120  # takes of each label, real and varied, that are enough
 MOST_COPIES = 24
+FEW = 5  # takes
 OTHER_LEGS, OTHER_ARM, PROLONGED, PRECEDED = 0.2, 0.8, 0.25, 0.5  # shares of the copies
 STEADIED = 0.4  # likewise, where takes are few; many bring their own variety of tracking
 SMALLER = 0.2  # a standard deviation, where takes are few: teachers perform more fully than others
@@ -60,6 +61,11 @@ class Traits:
     seconds: float  # the median length
     uses_legs: bool
     sustained: bool  # held or repeated, so that it could go on
+
+    @property
+    def few(self) -> bool:
+        """Whether the takes are too few to show how people and trackers vary."""
+        return self.takes <= FEW
 
 
 def traits_of(examples: Sequence[Example]) -> dict[str, Traits]:
@@ -138,7 +144,7 @@ def _versions(
     sustained = [take for take in example.performed() if traits[example.labels[take]].sustained]
     loops = [loop for take in sustained if (loop := augment.find_loop(example, take))]
     quiet, aimless = augment.quiet_arms(example), pasts[-1]
-    few = copies == MOST_COPIES
+    few = any(traits[example.labels[take]].few for take in example.performed())
     steady = augment.steadied(example) if few else example
     for _ in range(copies - 1):
         version = steady if rng.random() < STEADIED else example

@@ -33,7 +33,6 @@ _FLOORS = ((1, 5, 12), (0.32, 0.28, _LEAST))  # labels, and the least threshold 
 _BESIDE_TUNED = (0.25, 0.35)
 _SURER = ((2, 3, 5), (0.0, 0.02, 0.04))  # takes, and what they add to a threshold
 _HOLDS = (0.12, 0.4)  # seconds
-_FEW = 5  # takes
 _MOST_FRAMES = 40_000  # of each fold
 
 
@@ -99,7 +98,7 @@ def refractory(traits: Traits) -> float:
     An action that may go on has none, so that it is heard again after an early end. Nor has one of
     many takes: its score seldom dips midway, and some people repeat it much faster than the rest.
     """
-    return 0.0 if traits.sustained or traits.takes > _FEW else min(0.55 * traits.seconds, 1.6)
+    return min(0.55 * traits.seconds, 1.6) if traits.few and not traits.sustained else 0.0
 
 
 def performed_in(examples: Iterable[Example]) -> set[str]:
