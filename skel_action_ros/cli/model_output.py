@@ -21,18 +21,17 @@ def check_output(path: Path, force: bool, inputs: Iterable[str | Path] = ()) -> 
     check_writable(path, force=True)
     if not path.exists() or not path.stat().st_size:
         return
+    is_input = any(path.resolve().is_relative_to(Path(p).expanduser().resolve()) for p in inputs)
+    if force and not is_input:
+        return
     try:
         taught = read_description(path).info.get("taught")
     except SkelActionError:
-        if any(path.resolve().is_relative_to(Path(one).expanduser().resolve()) for one in inputs):
+        if is_input:
             raise SkelActionError(f"{path} would replace the input: choose another name") from None
-        if not force:
-            raise SkelActionError(
-                f"{path} exists and is no model: add --force to replace it"
-            ) from None
-    else:
-        if taught and not force:
-            raise SkelActionError(f"{path} holds taught takes: add --force to replace it")
+        raise SkelActionError(f"{path} exists and is no model: add --force to replace it") from None
+    if taught and not force:
+        raise SkelActionError(f"{path} holds taught takes: add --force to replace it")
 
 
 class Watched:
