@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,8 @@ def check_writable(path: Path, force: bool) -> None:
     """Refuse, before any work, an output that is there already or could not be written."""
     if path.exists() and not force:
         raise SkelActionError(f"{path} exists: choose another name, or give --force to replace it")
+    if path.exists() and not path.stat().st_mode & stat.S_IWUSR:
+        raise SkelActionError(f"{path} is read-only: choose another name, or make it writable")
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise SkelActionError(f"cannot write {path}: choose another folder than {folder}")

@@ -19,6 +19,7 @@ from skel_action_ros.body.recording import Recording
 from skel_action_ros.body.synthetic import Act, script
 from skel_action_ros.cli import delivery, lesson, sitting
 from skel_action_ros.cli.main import main
+from skel_action_ros.cli.model_output import Output
 from skel_action_ros.cli.terminal import Terminal
 from skel_action_ros.io.recordings import read_recordings, write_recordings
 from skel_action_ros.recognize.model import Model, model_path
@@ -185,6 +186,28 @@ def test_a_sitting_does_not_erase_what_was_taught_meanwhile(monkeypatch, capsys)
     assert "changed by something else" in err and not stage.swapped
     assert main(shlex.split(out.partition("To use them: ")[2])[1:]) == 0
     assert Model.load("m.npz").labels == ("come_here", "squat", "stop")
+
+
+def test_trying_a_failed_save_again_spares_what_was_written_meanwhile(folder, monkeypatch):
+    output, answers = Output(folder / "m.npz"), iter(["", "other.npz"])
+
+    def ask(_):
+        monkeypatch.setattr(Model, "save", save)
+        output.path.write_text("theirs")
+        return next(answers)
+
+    save = Model.save
+    monkeypatch.setattr(Model, "save", Mock(side_effect=SkelActionError("No space left")))
+    assert delivery.save(two_actions(), output, Mock(ask=ask)).name == "other.npz"
+    assert output.path.read_text() == "theirs"
+
+
+def test_a_read_only_model_is_not_replaced(folder, capsys):
+    two_actions().save("m.npz")
+    (folder / "m.npz").chmod(0o444)
+    assert main(["forget", "squat", "-o", "m.npz", "--force"]) == 1
+    assert "m.npz is read-only" in capsys.readouterr().err
+    assert Model.load("m.npz").labels == two_actions().labels
 
 
 def test_a_model_that_the_recogniser_would_refuse_is_refused_first(monkeypatch, capsys):

@@ -3,11 +3,11 @@
 import shlex
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skel_action_ros.cli import model_output
+from skel_action_ros.cli.model_output import Output, check_output
 from skel_action_ros.cli.terminal import Terminal
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.recognize.model import Model, model_path, read_description
@@ -23,7 +23,7 @@ def choose_base(
     base: str | None, output: Path, force: bool, inputs: Sequence[str] = ()
 ) -> str | Path | None:
     """The base that the command line means, once it is sure that nothing is lost at `output`."""
-    model_output.check_output(output, True, inputs)
+    check_output(output, True, inputs)
     if not output.exists() or not output.stat().st_size:
         return base
     try:
@@ -50,24 +50,24 @@ def connect(namespace: str) -> AbstractContextManager["TeachingLink"]:
     return TeachingLink(namespace)
 
 
-def save(model: Model, path: Path, terminal: Terminal) -> Path:
+def save(model: Model, output: Output, terminal: Terminal) -> Path:
     """Write the model. If that fails, somebody at the terminal can try again, or elsewhere."""
     while True:
         try:
-            model_output.save(model, path)
+            output.save(model)
         except SkelActionError as error:
             answer = terminal.ask(f"{error}. Press Enter to try again, or type another path:")
             if answer is None:
                 raise
-            path = unused(Path(answer).expanduser()) if answer else path
+            output = unused(Path(answer).expanduser()) if answer else output
         else:
-            return path
+            return output.path
 
 
-def unused(path: Path) -> Path:
+def unused(path: Path) -> Output:
     """`path`, or else the first numbered name beside it that is free."""
     numbered = (path.with_name(f"{path.stem}_{n}{path.suffix}") for n in count(2))
-    return next(name for name in numbered if not name.exists()) if path.exists() else path
+    return Output(next(name for name in chain([path], numbered) if not name.exists()))
 
 
 def check_actions(link: "TeachingLink", labels: Collection[str], namespace: str) -> None:
@@ -92,7 +92,7 @@ def go_live(link: "TeachingLink", path: Path, labels: list[str], terminal: Termi
     )
     allowed = state["actions"]
     if left_out := [label for label in labels if allowed and label not in allowed]:
-        terminal.warn(f"its `actions` setting leaves out {', '.join(left_out)}")
+        terminal.warn(f"its `actions` setting leaves out {listed(left_out)}")
     if not state["active"]:
         terminal.warn("it is paused, and publishes nothing until it is activated")
 

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from skel_action_ros.cli import delivery
-    from skel_action_ros.cli.model_output import Watched
+    from skel_action_ros.cli.model_output import Output
     from skel_action_ros.cli.terminal import Terminal
     from skel_action_ros.learn.teaching.forgetting import forget
 
@@ -37,12 +37,11 @@ def run(arguments: argparse.Namespace) -> None:
     base = delivery.choose_base(arguments.base, output, arguments.force or not arguments.base)
     if base is None:
         raise SkelActionError(f"there is no model at {output}: name one, or add --base bundled")
-    watched, model = Watched(output), forget(base, *arguments.labels, takes=arguments.takes)
+    target, model = Output(output), forget(base, *arguments.labels, takes=arguments.takes)
     with delivery.connect(namespace) if arguments.live else nullcontext() as link:
         if link:
             delivery.check_actions(link, model.labels, namespace)
-        watched.check()
-        path = delivery.save(model, output, terminal)
+        path = delivery.save(model, target, terminal)
         if link:
             delivery.go_live(link, path, [], terminal)
         else:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skel_action_ros.body import ids
 from skel_action_ros.cli import delivery
-from skel_action_ros.cli.model_output import Watched
+from skel_action_ros.cli.model_output import Output
 from skel_action_ros.cli.safekeeping import Safekeeping
 from skel_action_ros.cli.sitting import Sitting
 from skel_action_ros.cli.terminal import Terminal
@@ -27,15 +27,15 @@ class Lesson:
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments, self._terminal = arguments, Terminal()
-        self._output = arguments.output.expanduser()
+        path = arguments.output.expanduser()
         self._person = None if arguments.person is None else ids.encode(arguments.person)
         inputs = arguments.recordings or ()
-        base = delivery.choose_base(arguments.base, self._output, arguments.force, inputs)
-        self._watched, self._model = Watched(self._output), teach.open_base(base)
+        base = delivery.choose_base(arguments.base, path, arguments.force, inputs)
+        self._output, self._model = Output(path), teach.open_base(base)
         known = labels_of(self._model)
         self._labels = teach.clean_labels(arguments.labels, known) if arguments.labels else []
         self._troubles: list[str] = []
-        self._safe = Safekeeping(self._output, self._terminal.warn)
+        self._safe = Safekeeping(path, self._terminal.warn)
         self._sided = teach.clean_labels(arguments.sided, self._labels) if arguments.sided else []
         for label in sorted({*self._sided} - {*self._labels}):
             raise SkelActionError(f"--sided names {label!r}, which is not being taught")
@@ -57,7 +57,6 @@ class Lesson:
             for label, takes in takes_in(recordings, self._labels, self._person).items():
                 self._adopt(teach.add_takes(self._model, takes, self._ask_sided(label)))
         if not arguments.live:
-            self._watched.check()
             delivery.save(self._model, self._output, self._terminal)
             return
         path = self._save_for_going_live()
@@ -77,7 +76,7 @@ class Lesson:
             teach.rehearse()
             start = listed(known) or "no actions (--base bundled keeps ours)"
             terminal.say(f"The recogniser on {host} is muted until this ends.")
-            terminal.say(f"It will then use {self._output}, which starts from {start}.")
+            terminal.say(f"It will then use {self._output.path}, which starts from {start}.")
             self._sided = list(filter(self._ask_sided, self._labels))
             sitting = Sitting(link, terminal, self._safe, self._person, arguments.countdown)
             if arguments.nothing:
@@ -105,13 +104,12 @@ class Lesson:
 
     def _save_for_going_live(self) -> Path:
         """A model that is held back spares the output too, which the next launch may load."""
-        arguments, terminal, path = self._arguments, self._terminal, self._output
+        arguments, terminal, output = self._arguments, self._terminal, self._output
         agreed = not self._troubles or arguments.accept_collisions
         agreed = agreed or terminal.agrees("Put it live in spite of that?", False)
-        self._watched.check()
-        if not agreed and path.exists():
-            path = delivery.unused(path.with_name(f"{path.stem}_colliding{path.suffix}"))
-        path = delivery.save(self._model, path, terminal)
+        if not agreed and output.path.exists():
+            output = delivery.unused(output.path.with_stem(f"{output.path.stem}_colliding"))
+        path = delivery.save(self._model, output, terminal)
         self._safe.release()
         if not agreed:
             raise SkelActionError(
@@ -135,7 +133,7 @@ class Lesson:
         arguments, labels = self._arguments, self._safe.labels
         sided = [label for label in labels if label in self._sided]
         words = ["skel-action", "teach", *(labels or ["--nothing"])]
-        words += ["--from", *map(str, self._safe.folders), "-o", str(self._output), "--live"]
+        words += ["--from", *map(str, self._safe.folders), "-o", str(self._output.path), "--live"]
         words += ["--sided", *sided] if sided else ["--either-side"] if labels else []
         words += ["--base", arguments.base] if arguments.base else []
         words += ["--namespace", arguments.namespace] if arguments.namespace else []

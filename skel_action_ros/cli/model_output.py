@@ -34,34 +34,30 @@ def check_output(path: Path, force: bool, inputs: Iterable[str | Path] = ()) -> 
         raise SkelActionError(f"{path} holds taught takes: add --force to replace it")
 
 
-class Watched:
-    """An output as it was when a command began, so that what another writes there is not lost."""
+class Output:
+    """A model's file as it was when a command began, so that what another writes there is kept."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._found = self._version()
 
-    def check(self) -> None:
-        """Raise if the file has been written since."""
+    def save(self, model: Model) -> None:
+        """Write the model, and say whether it holds recordings of people."""
         if self._version() not in (self._found, None):
             raise SkelActionError(
-                f"{self._path} was changed by something else meanwhile, and is left as it is: "
+                f"{self.path} was changed by something else meanwhile, and is left as it is: "
                 "run the command again"
+            )
+        model.save(self.path)
+        print(f"Wrote {self.path}: {listed(model.labels)}")
+        if model.has_skeletons:
+            print(
+                "It keeps the skeletons that it was trained on. For a copy without them: "
+                "skel-action train MODEL --strip -o COPY"
             )
 
     def _version(self) -> tuple[int, int] | None:
-        if not self._path.exists():
+        if not self.path.exists():
             return None
-        status = self._path.stat()
+        status = self.path.stat()
         return status.st_ino, status.st_mtime_ns
-
-
-def save(model: Model, path: Path) -> None:
-    """Write the model, and say whether it holds recordings of people."""
-    model.save(path)
-    print(f"Wrote {path}: {listed(model.labels)}")
-    if model.has_skeletons:
-        print(
-            "It keeps the skeletons that it was trained on. For a copy without them: "
-            "skel-action train MODEL --strip -o COPY"
-        )

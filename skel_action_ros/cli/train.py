@@ -51,17 +51,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from skel_action_ros.cli import model_output
+    from skel_action_ros.cli.model_output import Output, check_output
 
     inputs = filter(None, [arguments.data, arguments.labels, *arguments.background])
-    model_output.check_output(arguments.output, arguments.force, inputs)
-    watched = model_output.Watched(arguments.output)
+    check_output(arguments.output, arguments.force, inputs)
+    output = Output(arguments.output)
     refitting = arguments.data.suffix.lower() == ".npz"
     if refitting and arguments.strip and arguments.data.resolve() == arguments.output.resolve():
         raise SkelActionError(f"stripping {arguments.data} would lose its skeletons: name a copy")
-    model = _refit(arguments) if refitting else _train(arguments)
-    watched.check()
-    model_output.save(model, arguments.output)
+    output.save(_refit(arguments) if refitting else _train(arguments))
 
 
 def _train(arguments: argparse.Namespace) -> "Model":
