@@ -85,12 +85,13 @@ def test_another_movement_is_not_kept_as_background():
     assert take.frames.stamps[0] > recording.spans[0].end - 0.3
 
 
-def test_the_performer_is_told_from_bystanders():
+def test_the_performer_is_told_from_bystanders(caplog):
     near_and_still = standing(6) + np.array([-0.6, 1.2, 0])
     far_and_busy = perform("two_hand_wave", seconds=6) + np.array([2, -1, 0])
     frames = filmed(near_and_still, far_and_busy, perform("salute", seconds=3, pause=1.5))
     assert set(find_take(frames, "label", "take").frames.ids) == {3}
     assert set(find_take(frames, "label", "take", person=2).frames.ids) == {2}
+    assert caplog.messages == ["take: several people move, and person 3 is taken to teach"]
 
 
 def test_a_glitch_is_not_a_take():

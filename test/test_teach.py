@@ -180,6 +180,17 @@ def test_copies_of_a_take_do_not_outvote_the_others(caplog):
     assert heard(model, "salute", "squat") == ["salute"]
 
 
+def test_takes_that_the_model_keeps_do_not_count_twice(caplog):
+    grown = teach("squat", shown("squat", [1, 2, 3]), two_actions())
+    assert kept(grown).count("squat") == 3
+    assert "take 1 is left out: it is the same take as recording 3" in caplog.text
+    again = teach("squat", shown("squat", [1, 2, 3]), grown)
+    assert kept(again) == kept(grown)
+    assert np.array_equal(again.arrays["head"], grown.arrays["head"])
+    sided = teach("come_here", shown("come_here"), grown, sided=True)
+    assert heard(sided, "come_here", Act("come_here", "left")) == ["come_here"]
+
+
 def test_an_accent_is_the_same_however_it_is_encoded():
     model = teach("caf\u00e9", shown("stop"))
     assert teach("cafe\u0301", shown("stop", [3]), model).labels == model.labels

@@ -18,6 +18,7 @@ from skel_action_ros.learn.teaching.agreement import odd_takes
 from skel_action_ros.learn.teaching.takes import cut_takes, find_take
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.limits import MAX_RATE
+from skel_action_ros.text import listed
 
 Source = str | PathLike[str] | Array | Frames | Recording
 
@@ -31,9 +32,9 @@ def recordings_in(
     if not 1 < rate <= MAX_RATE:
         raise SkelActionError(f"rate cannot be {rate}: give the takes' frames a second")
     alone = isinstance(sources, str | PathLike | Frames | Recording)
-    listed: Any = [sources] if alone or getattr(sources, "ndim", 0) == 3 else sources
+    given: Any = [sources] if alone or getattr(sources, "ndim", 0) == 3 else sources
     found: list[Recording] = []
-    for number, source in enumerate(listed, 1):
+    for number, source in enumerate(given, 1):
         if isinstance(source, str | PathLike):
             found += _read(Path(source).expanduser(), settings)
         elif isinstance(source, Recording):
@@ -73,21 +74,28 @@ def takes_in(
                 f"{recording.name} does not say which action it holds: teach one label at a time"
             )
     for label in (label for label, own in takes.items() if not own):
-        raise SkelActionError(f"nothing is labelled {label!r}: choose from {', '.join(there)}")
+        raise SkelActionError(f"nothing is labelled {label!r}: choose from {listed(there)}")
     return {label: agreeing(own) for label, own in takes.items()}
 
 
 def agreeing(takes: Sequence[Recording]) -> list[Recording]:
     """One action's takes, less copies and any that is clearly unlike the others, which it logs."""
-    originals: dict[bytes, Recording] = {}
-    for take in takes:
-        if (first := originals.setdefault(take.frames.joints.tobytes(), take)) is not take:
-            _log.warning("%s is left out: it is the same take as %s", take.name, first.name)
-    takes = list(originals.values())
+    takes = originals(takes)
     odd, label = odd_takes(takes, clearly=True), takes[0].spans[0].label
     for index in odd:
         _log.warning("%s is left out: it is unlike the other takes of %s", takes[index].name, label)
     return [take for index, take in enumerate(takes) if index not in odd]
+
+
+def originals(takes: Sequence[Recording], kept: Sequence[Recording] = ()) -> list[Recording]:
+    """The takes that are no copy of an earlier or a `kept` one. It logs the others."""
+    seen, fresh = {recording.frames.joints.tobytes(): recording for recording in kept}, []
+    for take in takes:
+        if (first := seen.setdefault(take.frames.joints.tobytes(), take)) is take:
+            fresh.append(take)
+        else:
+            _log.warning("%s is left out: it is the same take as %s", take.name, first.name)
+    return fresh
 
 
 def _read(path: Path, settings: InputSettings) -> Iterator[Recording]:

@@ -1,5 +1,6 @@
 """Takes for teaching: who performs, and from when to when."""
 
+import logging
 from collections.abc import Iterator
 
 import numpy as np
@@ -24,6 +25,8 @@ _SUSTAINED = 5.0  # seconds after which a held or repeated action has been seen 
 _RELEASE = 4.0  # seconds more for the return to rest, which shows where the action ends
 _CHECK_EVERY = 0.2  # seconds
 
+_log = logging.getLogger(__name__)
+
 
 def find_take(frames: Frames, label: str, name: str, person: int | None = None) -> Recording:
     """The one performance in `frames`, as a recording of the performer alone with one span.
@@ -47,6 +50,9 @@ def find_take(frames: Frames, label: str, name: str, person: int | None = None) 
             "clearly (fingers are not seen)"
         )
     rows, burst = max(found, key=lambda pair: _prominence(pair[0]) * min(pair[1].reach, 0.5))
+    if any(other["person"][0] != rows["person"][0] for other, _ in found):
+        chosen = ids.decode(int(rows["person"][0]))
+        _log.warning("%s: several people move, and person %s is taken to teach", name, chosen)
     first, last = max(burst.before, burst.start - _MOST_REST), burst.end + _MOST_REST
     rows = between(rows, first, min(burst.after, last))
     during = between(rows, burst.start, burst.end)

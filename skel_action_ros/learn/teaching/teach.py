@@ -22,7 +22,7 @@ from skel_action_ros.learn.teaching import lineage
 from skel_action_ros.learn.teaching.agreement import GROUP, disagree
 from skel_action_ros.learn.teaching.lineage import OWN_TAKES
 from skel_action_ros.learn.teaching.separation import separation
-from skel_action_ros.learn.teaching.shown import Source, recordings_in, takes_in
+from skel_action_ros.learn.teaching.shown import Source, originals, recordings_in, takes_in
 from skel_action_ros.learn.teaching.takes import cut_takes
 from skel_action_ros.recognize.model import Model, check_labels, model_path
 from skel_action_ros.recognize.recognizer import Recognizer
@@ -126,9 +126,16 @@ def names_a_side(label: str, base: Model) -> bool:
 def add_takes(base: Model, takes: Sequence[Recording], sided: bool) -> Taught:
     """Teach `base`, from `open_base`, the takes of one action, and judge the result."""
     label = takes[0].spans[0].label
-    model = _keeping(lineage.fit(base, takes, [label] if sided else []), base, takes)
+    kept = [r for r in recordings_of(base) if [span.label for span in r.spans] == [label]]
+    # A kept take counts again only where the fit must change: to learn a side, or a likeness.
+    judged = any(entry.get("label") == label for entry in base.info.get("likeness", ()))
+    settled = judged and (not sided or label in base.info.get("sided", ()))
+    model, mixed = base, ""
+    if fresh := originals(takes, kept if settled else ()):
+        model = _keeping(lineage.fit(base, fresh, [label] if sided else []), base, fresh)
+        mixed = _mixed(model, base, fresh, kept)
     found = separation(model, label, takes, base)
-    return Taught(model, str(found), [*filter(None, (_mixed(model, base, takes), found.trouble))])
+    return Taught(model, str(found), [*filter(None, (mixed, found.trouble))])
 
 
 def add_nothing(base: Model, recordings: Sequence[Recording]) -> Taught:
@@ -167,10 +174,9 @@ def check_has_actions(base: Model) -> None:
         )
 
 
-def _mixed(model: Model, base: Model, takes: Sequence[Recording]) -> str:
-    """A warning if these takes, with the earlier ones of their label, show two different things."""
+def _mixed(model: Model, base: Model, takes: Sequence[Recording], kept: Sequence[Recording]) -> str:
+    """A warning if these takes, with the `kept` ones of their label, show two different things."""
     label = takes[0].spans[0].label
-    kept = [r for r in recordings_of(base) if [span.label for span in r.spans] == [label]]
     earlier: list[Recording] = []
     for recording in kept[-GROUP:]:
         with suppress(SkelActionError):  # `train` also keeps clips in which nobody is seen
