@@ -12,6 +12,7 @@ from skel_action_ros.cli.pictures import check_picture
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.recognition import METHODS, SpottingSettings, TrackingSettings
+from skel_action_ros.text import listed
 
 if TYPE_CHECKING:
     from skel_action_ros.body.frames import Frames
@@ -55,7 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
     _report_faults(recognizer.stream.counts())
     if not found and sys.stdout.isatty():
         known = settings["actions"] or recognizer.classifier.model.labels
-        print(f"No action found. Looked for: {', '.join(known)}")
+        print(f"No action found. Looked for: {listed(known)}")
 
 
 def _events(chunks: "Iterable[Frames]", recognizer: "Recognizer") -> Iterator[Event]:

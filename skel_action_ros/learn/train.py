@@ -12,6 +12,7 @@ from skel_action_ros.learn.fused import everyday, fused_model
 from skel_action_ros.learn.teaching import lineage
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.settings.recognition import check_method
+from skel_action_ros.text import listed
 
 _FEW_TAKES = 3
 
@@ -70,7 +71,7 @@ def warnings_about(model: Model, dataset: Dataset) -> list[str]:
     """The actions that there is too little of, and those that the model confuses."""
     takes = Counter(span.label for recording in dataset.recordings for span in recording.spans)
     few = [f"{label} ({count})" for label, count in sorted(takes.items()) if count < _FEW_TAKES]
-    found = [f"few takes of {', '.join(few)}: {_FEW_TAKES} or more work better"] if few else []
+    found = [f"few takes of {listed(few)}: {_FEW_TAKES} or more work better"] if few else []
     return found + [
         f"{performed} can be taken for {heard} in {share:.0%} of held-out takes: "
         "add takes, or make the two differ more"

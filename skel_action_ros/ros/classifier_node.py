@@ -27,6 +27,7 @@ from skel_action_ros.ros.outputs import Outputs
 from skel_action_ros.ros.timing import SILENT, CameraDelay, Durations, Intake, Pace
 from skel_action_ros.settings.nodes import CLASSIFIER_NODE, FEATURE_NODE
 from skel_action_ros.settings.recognition import LOST_AFTER, SpottingSettings
+from skel_action_ros.text import listed
 
 _MISMATCH = "the features do not match the model's settings: give both nodes the same model"
 _FLAGGED = (
@@ -192,7 +193,7 @@ class ClassifierNode(ManagedNode):
         self._fingerprint = fingerprint(model)
         self.memory.keep_model(model)
         if not self.progress:
-            self.get_logger().info(f"{model.source} knows {', '.join(model.labels)}")
+            self.get_logger().info(f"{model.source} knows {listed(model.labels)}")
 
     def _flush(self, reason: str) -> None:
         self._rows = ()

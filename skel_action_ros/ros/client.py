@@ -17,6 +17,7 @@ from std_msgs.msg import String
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.ros import topics
 from skel_action_ros.ros.session import spinning, tool_node
+from skel_action_ros.text import listed
 
 Callback = Callable[[Event], object]
 
@@ -168,7 +169,7 @@ class ActionClient:
         for label in {label for _, label, _ in self._callbacks} - self._warned - set(published):
             self._warned.add(label)
             self._node.get_logger().warning(
-                f"the recogniser does not publish {label!r}: choose from {', '.join(published)}"
+                f"the recogniser does not publish {label!r}: choose from {listed(published)}"
             )
 
     def _expire(self) -> None:

@@ -27,6 +27,7 @@ from skel_action_ros.recognize.events import Event
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.recognizer import Recognizer
 from skel_action_ros.settings.evaluation import EvaluationSettings
+from skel_action_ros.text import listed
 
 Fit = Callable[[Dataset], Model]
 
@@ -100,7 +101,7 @@ def _chosen(dataset: Dataset, names: Sequence[str]) -> Sequence[Recording]:
     }
     if absent := labels - present:
         raise SkelActionError(
-            f"{dataset.name} has no action {min(absent)!r}: use {', '.join(sorted(present))}"
+            f"{dataset.name} has no action {min(absent)!r}: use {listed(sorted(present))}"
         )
     return [r for r in keeping(dataset.recordings, labels) if r.spans or not r.trimmed]
 

@@ -9,6 +9,7 @@ from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.learn.evaluation.cutting import Clip
 from skel_action_ros.learn.evaluation.metrics import Score, covers, total
 from skel_action_ros.recognize.events import Event
+from skel_action_ros.text import listed
 
 NOTHING = ""  # in place of a label: no action, or no event
 
@@ -189,9 +190,7 @@ class Evaluation:
         lines = [outcome.sentence() for outcome in (self.clips, self.streams) if outcome]
         if self.unknown:
             treated = "taken as background" if self.streams else "left out"
-            lines.append(
-                f"not in the model or `actions`, and so {treated}: {', '.join(self.unknown)}"
-            )
+            lines.append(f"not in the model or `actions`, and so {treated}: {listed(self.unknown)}")
         if self.trained_on:
             lines.append(
                 f"the model was trained on {self.dataset.name}, so this flatters it: "

@@ -24,6 +24,7 @@ from skel_action_ros.recognize import encoder, stages
 from skel_action_ros.recognize.encoder import CODE, CONTEXT
 from skel_action_ros.recognize.fused import PROTOTYPES
 from skel_action_ros.recognize.model import TRAINING, Model, check_labels
+from skel_action_ros.text import listed
 
 TAKES, MEANS = TRAINING + "takes", TRAINING + "means"
 # The arrays that have one row for each label.
@@ -122,7 +123,7 @@ def _check(
 ) -> None:
     unseen = {span.label for r in recordings for span in r.spans} - set(learnt)
     if unseen or not examples:
-        during = f" during {', '.join(sorted(unseen))}" if unseen else ""
+        during = f" during {listed(sorted(unseen))}" if unseen else ""
         raise SkelActionError(
             f"no upright person is seen{during}: check the labels' times, and the axes "
             "with `skel-action inspect`"
@@ -130,7 +131,7 @@ def _check(
     if not learnt:
         raise SkelActionError("nothing is labelled: add a label column or a label table")
     for label in set(sided) - set(learnt):
-        raise SkelActionError(f"{label!r} is no label: choose from {', '.join(sorted(learnt))}")
+        raise SkelActionError(f"{label!r} is no label: choose from {listed(sorted(learnt))}")
 
 
 def _grown(base: Model, labels: tuple[str, ...], traits: dict[str, Traits]) -> Model:
