@@ -13,7 +13,7 @@ from std_msgs.msg import String
 from skel_action_ros import ActionClient
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.ros import topics
-from skel_action_ros.ros.session import tool_node
+from skel_action_ros.ros.session import spinning, tool_node
 
 pytest_plugins = ["rig"]
 
@@ -35,6 +35,21 @@ def test_a_start_that_was_sent_during_a_stall_is_discarded_even_if_it_comes_late
         events.publish(start("old", 99.0))
         events.publish(start("new", 100.1))
         assert client.wait_for(timeout=60).label == "new"
+
+
+@pytest.mark.parametrize("own_node", [False, True])
+def test_a_callback_may_close_the_client_and_the_start_still_ends(rig, own_node):
+    events, heard = rig.node.create_publisher(String, topics.EVENTS, topics.RELIABLE), []
+    rig.node.create_timer(0.1, lambda: events.publish(start("wave", time.monotonic())))
+    with tool_node("behaviour") as node:
+        client = ActionClient(node if own_node else None, rig.namespace, timeout=60)
+        client.on_end(None, heard.append)
+        client.on_start(None, lambda _: client.close())
+        client.on_start(None, heard.append)
+        with spinning(node):
+            until(lambda: heard and heard[-1].phase == "end" and not client.current())
+        client.close()
+    assert heard[-1].reason == "lost" and not client.healthy
 
 
 def test_a_callback_that_raises_does_not_keep_a_start_from_the_others(rig):

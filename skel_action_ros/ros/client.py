@@ -4,6 +4,7 @@ import atexit
 import json
 import math
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -60,9 +61,9 @@ class ActionClient:
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         timer = self._node.create_timer(_CHECK_EVERY, self._expire, clock=steady)
         cleanup.callback(self._node.destroy_timer, timer)
-        self._has_thread = node is None
-        if self._has_thread:
-            cleanup.enter_context(spinning(self._node))
+        self._closing = threading.RLock()
+        self._thread = None if node else cleanup.enter_context(spinning(self._node))
+        if self._thread:
             cleanup.callback(atexit.unregister, atexit.register(self.close))
 
     def on_start(self, label: str | None, callback: Callback) -> None:
@@ -106,9 +107,14 @@ class ActionClient:
 
     def close(self) -> None:
         """Stop listening, and end what is open."""
-        self._cleanup.close()
-        for start in list(self._open.values()):
-            self._lose(start)
+        if threading.current_thread() is self._thread:  # in a callback, which must return first
+            threading.Thread(target=self.close, daemon=False).start()
+            return
+        with self._closing:
+            self._cleanup.close()
+            self._heard = -math.inf
+            while self._open:
+                self._lose(next(iter(self._open.values())))
 
     def __enter__(self) -> "ActionClient":
         return self
@@ -121,7 +127,7 @@ class ActionClient:
         with ExitStack() as cleanup:
             pause: Callable[[float], object] = time.sleep
             spinner = self._node.executor
-            if not (self._has_thread or (spinner and self._node in spinner.get_nodes())):
+            if not (self._thread or (spinner and self._node in spinner.get_nodes())):
                 executor = SingleThreadedExecutor(context=self._node.context)
                 executor.add_node(self._node)
                 cleanup.callback(executor.shutdown)
@@ -192,4 +198,9 @@ class ActionClient:
         with ExitStack() as calls:
             for phase, label, callback in reversed(self._callbacks):
                 if phase == event.phase and label in (None, event.label):
-                    calls.callback(callback, event)
+                    calls.callback(self._call, callback, event)
+
+    def _call(self, callback: Callback, event: Event) -> None:
+        """A start is old news once an earlier callback has closed the client, and so ended it."""
+        if event.phase == "end" or event.id in self._open:
+            callback(event)

@@ -5,21 +5,24 @@ import threading
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from itertools import count
 from typing import Any
 
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+from skel_action_ros.paths import expanded
 from skel_action_ros.ros.graph import absolute_namespace
+
+_SERIALS = count(1)  # no two nodes may share a name
 
 
 @contextmanager
 def ros_context(arguments: Sequence[str] = ()) -> Iterator[Any]:
     """A context that has parsed the ROS `arguments`. A read-only home only costs the log file."""
     home = os.environ.get("ROS_HOME") or "~/.ros"
-    logs = Path(os.path.expanduser(os.environ.get("ROS_LOG_DIR") or f"{home}/log"))
+    logs = expanded(os.environ.get("ROS_LOG_DIR") or f"{home}/log")
     with suppress(OSError):
         logs.mkdir(parents=True, exist_ok=True)
     no_file = [] if os.access(logs, os.W_OK) else ["--ros-args", "--disable-external-lib-logs"]
@@ -36,7 +39,7 @@ def tool_node(name: str, namespace: str = "", arguments: Sequence[str] = ()) -> 
     """A plain node, in a context of its own."""
     with ros_context(arguments) as context:
         node = Node(
-            f"{name}_{os.getpid()}",
+            f"{name}_{os.getpid()}_{next(_SERIALS)}",
             namespace=absolute_namespace(namespace),
             context=context,
             start_parameter_services=False,
@@ -48,8 +51,8 @@ def tool_node(name: str, namespace: str = "", arguments: Sequence[str] = ()) -> 
 
 
 @contextmanager
-def spinning(node: Any) -> Iterator[None]:
-    """Run the node's callbacks in a thread while the block runs."""
+def spinning(node: Any) -> Iterator[threading.Thread]:
+    """Run the node's callbacks in a thread, which is yielded, while the block runs."""
     executor = SingleThreadedExecutor(context=node.context)
     executor.add_node(node)
     done = threading.Event()
@@ -66,7 +69,7 @@ def spinning(node: Any) -> Iterator[None]:
     thread = threading.Thread(target=spin, daemon=True)
     thread.start()
     try:
-        yield
+        yield thread
     finally:
         done.set()
         wake.trigger()
