@@ -9,6 +9,7 @@ from stream_helpers import ACTS, alone, bundled, heard, play, scene, starts, tur
 
 from skel_action_ros import Event, Recognizer, SkelActionError
 from skel_action_ros.body.joints import TORSO
+from skel_action_ros.body.synthetic import Act, script
 from skel_action_ros.features.row import ROW
 from skel_action_ros.features.stream import Run
 from skel_action_ros.recognize.classifier import Classifier
@@ -88,6 +89,14 @@ def test_an_event_has_the_documented_fields():
 def until_started(recognizer, frames):
     frames = iter(frames)
     return next(e for frame in frames for e in recognizer.step(*frame)), frames
+
+
+def test_a_performance_that_a_pause_has_ended_is_not_published_again():
+    recognizer = Recognizer(bundled())
+    wave = script([Act("high_arm_wave", seconds=8.0), "bend"], person=1).frames
+    start, rest = until_started(recognizer, alone(wave.stamps, wave.joints))
+    assert [(end.id, end.reason) for end in recognizer.classifier.pause()] == [(start.id, "paused")]
+    assert [event.label for event in play(rest, recognizer)] == ["bend", "bend"]
 
 
 def test_narrowing_the_actions_ends_the_open_one_and_an_unknown_label_is_refused():

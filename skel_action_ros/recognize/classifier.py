@@ -77,6 +77,10 @@ class Classifier:
         self._forget()
         return events
 
+    def pause(self) -> list[Event]:
+        """End every open action. Each runs its course in silence, and so is not published again."""
+        return self._end_disallowed(np.zeros_like(self._levels), "paused")
+
     def configure(self, spotting: SpottingSettings) -> list[Event]:
         """Change the settings. An open action that is no longer in `actions` ends as paused."""
         self._levels[:] = _levels(self.model, spotting)

@@ -100,7 +100,8 @@ class ClassifierNode(ManagedNode):
         self._classifier = None
 
     def pause(self) -> None:
-        self._flush("paused")
+        if self._classifier:
+            self._publish(self._classifier.pause())
 
     def stop(self) -> None:
         self._flush("finished" if self.progress else "reset")
@@ -179,7 +180,7 @@ class ClassifierNode(ManagedNode):
         except ValueError as error:
             self.get_logger().warning(str(error), throttle_duration_sec=10.0)
         if self._outputs.open and self._leases.holders():
-            self._flush("paused")
+            self.pause()
 
     def _refuse(self, cause: str) -> None:
         self._refusal, self._refused_at = cause, time.monotonic()
