@@ -52,7 +52,8 @@ def main():
     # ROS must outlive a signal, so that the last command can be a zero.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     stops = []
-    for number in (signal.SIGINT, signal.SIGTERM):
+    hangup = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]  # nohup
+    for number in (signal.SIGINT, signal.SIGTERM, *hangup):
         signal.signal(number, lambda number, _: stops.append(number))
     node = Creep()
     while not stops:
