@@ -28,6 +28,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("xb") as file:
             if target.exists():
                 partial.chmod(target.stat().st_mode)

@@ -37,6 +37,7 @@ from skel_action_ros.body.synthetic import script
 from skel_action_ros.io.recordings import read_recordings, write_recordings
 from skel_action_ros.recognize.model import open_model
 from skel_action_ros.ros.session import tool_node
+from skel_action_ros.ros.stops import stop_signals
 from skel_action_ros.ros.teaching import TeachingLink
 from skel_action_ros.settings.limits import MAX_MESSAGE_BYTES
 
@@ -329,7 +330,7 @@ def test_the_examples_run_and_a_stalled_subscriber_holds_nobody_up(live):
 
     with live.holding(live.camera):
         until(lambda: twists[-1] > 0)
-        creep.terminate()
+        creep.send_signal(stop_signals()[-1])  # a dropped terminal, unless under nohup
         assert creep.finish() == 0
         until(lambda: twists[-1] == 0)
     for program in (greet, tree):
@@ -350,11 +351,22 @@ def test_a_bag_is_refused_beside_a_live_recogniser(live, tmp_path):
     assert live.actions[seen:] == []
 
 
+def test_a_recording_of_nobody_does_not_replace_a_bag(rig, tmp_path):
+    write_recordings([script([KICK])], bag := tmp_path / "bag")
+    tracker = rig.node.create_publisher(MarkerArray, "empty", 10)
+    rig.node.create_timer(0.05, lambda: tracker.publish(MarkerArray()))
+    record = rig.command("record", "-o", bag, "--force", "--seconds", 2, "--topic", "empty")
+    assert record.finish() == 1 and "nobody was in view" in record.output
+    assert read_recordings(bag)[0].spans and list(tmp_path.glob("bag.*.partial/bag"))
+
+
 def test_record_watch_and_doctor(live, tmp_path):
     watch = live.command("watch")
     to_bag = live.command("record", "-o", tmp_path / "bag")
     to_csv = live.command("record", "-o", tmp_path / "a.csv")
-    killed = [live.command("record", "-o", tmp_path / name) for name in ("cut", "cut.csv")]
+    killed = [
+        live.command("record", "-o", tmp_path / name) for name in ("cut", "cut.csv", "m.mcap")
+    ]
     until(lambda: all("recording" in program.output for program in (to_bag, to_csv, *killed)))
     until(lambda: live.perform(live.camera, KICK) and KICK in watch.output)
     for program in (watch, to_bag, to_csv):
@@ -365,7 +377,8 @@ def test_record_watch_and_doctor(live, tmp_path):
         assert np.ptp(recording.frames.joints[:, -1, 2]) > 0.3, "the kick is not in it"
     (journal,) = tmp_path.glob("cut.*.partial.csv")
     until(lambda: live.perform(live.camera, KICK) and journal.stat().st_size > 20_000)
-    for program, pattern in zip(killed, ("cut.*.partial/cut", "cut.*.partial.csv"), strict=True):
+    partials = "cut.*.partial/cut", "cut.*.partial.csv", "m.mcap.*.partial/m.mcap"
+    for program, pattern in zip(killed, partials, strict=True):
         program.kill()
         program.finish()
         (partial,) = tmp_path.glob(pattern)

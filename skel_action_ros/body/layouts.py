@@ -15,6 +15,7 @@ from skel_action_ros.body.axes import convention_of_frame, mounting, parse_axes
 from skel_action_ros.body.joints import JOINT_COUNT, JOINTS, OPPOSITE
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.jit import inner, kernel
+from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 
 MAX_POINTS = 160  # of one body; COCO-WholeBody has 133
@@ -147,7 +148,7 @@ def find_layout(name: str) -> Layout:
     """A built-in layout, or the one in the YAML file `name`."""
     if layout := builtin_layouts().get(name.strip().lower()):
         return layout
-    path = Path(name).expanduser()
+    path = expanded(name)
     if not path.is_file():
         raise SkelActionError(
             f"there is no layout {name!r}: give a YAML file or one of "

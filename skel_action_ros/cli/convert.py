@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import among_inputs, expanded
 from skel_action_ros.settings.declare import Setting
 from skel_action_ros.settings.input import DRIVER_NAMES, InputSettings
 
@@ -23,9 +24,13 @@ class _Reading(InputSettings):
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("input", metavar="INPUT", type=Path, help="a dataset or a recording")
+    parser.add_argument("input", metavar="INPUT", type=expanded, help="a dataset or a recording")
     parser.add_argument(
-        "-o", "--output", required=True, type=Path, help="a bag's folder, or a file ending in .csv"
+        "-o",
+        "--output",
+        required=True,
+        type=expanded,
+        help="a bag's folder, or a file ending in .csv",
     )
     parser.add_argument(
         "--driver",
@@ -39,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--subject", action="append", help="keep only these people, separated by commas"
     )
-    parser.add_argument("--labels", type=Path, help="a table of start, end and label for INPUT")
+    parser.add_argument("--labels", type=expanded, help="a table of start, end and label for INPUT")
     parser.add_argument(
         "--splice",
         action=argparse.BooleanOptionalAction,
@@ -47,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "(default: for a bag, not for CSV)",
     )
     parser.add_argument(
-        "--idle", type=Path, help="data to take that movement from (default: INPUT itself)"
+        "--idle", type=expanded, help="data to take that movement from (default: INPUT itself)"
     )
     parser.add_argument("--force", action="store_true", help="replace an earlier output")
     add_settings(parser, _Reading)
@@ -56,8 +61,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from skel_action_ros.io.recordings import check_output, write_recordings
 
-    source, output = arguments.input.expanduser(), arguments.output.expanduser()
-    if output.resolve() in (source.resolve(), *source.resolve().parents):
+    source, output = arguments.input, arguments.output
+    if among_inputs(output, [source, arguments.labels, arguments.idle]):
         raise SkelActionError(f"{output} would replace the input: choose another name")
     check_output(output, arguments.force)
     everything = _read(source, _Reading.pick(vars(arguments)), arguments.labels)

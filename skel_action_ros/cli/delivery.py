@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from skel_action_ros.cli.model_output import Output, check_output
 from skel_action_ros.cli.terminal import Terminal
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import expanded
 from skel_action_ros.recognize.model import Model, model_path, read_description
 from skel_action_ros.ros.installed import require_ros
 from skel_action_ros.settings.nodes import CLASSIFIER_NODE
@@ -59,7 +60,7 @@ def save(model: Model, output: Output, terminal: Terminal) -> Path:
             answer = terminal.ask(f"{error}. Press Enter to try again, or type another path:")
             if answer is None:
                 raise
-            output = unused(Path(answer).expanduser()) if answer else output
+            output = unused(expanded(answer)) if answer else output
         else:
             return output.path
 

@@ -2,10 +2,10 @@
 
 import argparse
 import json
-from pathlib import Path
 
 from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import expanded
 from skel_action_ros.settings.evaluation import EvaluationSettings
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.recognition import METHODS, SpottingSettings, TrackingSettings
@@ -14,13 +14,24 @@ from skel_action_ros.settings.recognition import METHODS, SpottingSettings, Trac
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Describe the command line."""
     add = parser.add_argument
-    add("data", type=Path, help="A dataset's folder, a labelled CSV or bag, or a folder of them.")
+    add(
+        "data",
+        type=expanded,
+        help="A dataset's folder, a labelled CSV or bag, or a folder of them.",
+    )
     add("--method", choices=METHODS, help="The method to train and test. Default: fused.")
     add("--model", help="Test this model, or `bundled`, on all of the data, and train nothing.")
     add("--json", action="store_true", help="Print every figure as one JSON object.")
-    add("--report", type=Path, metavar="DIR", help="Write a page with plots as DIR/index.html.")
+    add("--report", type=expanded, metavar="DIR", help="Write a page with plots as DIR/index.html.")
     add("--force", action="store_true", help="Let the report replace a page that is not one.")
-    add("--background", type=Path, nargs="+", default=[], metavar="RECORDING", help="As in train.")
+    add(
+        "--background",
+        type=expanded,
+        nargs="+",
+        default=[],
+        metavar="RECORDING",
+        help="As in train.",
+    )
     add("--sided", nargs="+", default=[], metavar="LABEL", help="As in train.")
     add_settings(parser, EvaluationSettings, SpottingSettings, TrackingSettings, InputSettings)
 

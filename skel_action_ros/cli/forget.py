@@ -2,9 +2,9 @@
 
 import argparse
 from contextlib import nullcontext
-from pathlib import Path
 
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import expanded
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="single takes to remove, by the numbers that `inspect` shows",
     )
-    add("-o", "--output", required=True, type=Path, help="the model to change, or to write")
+    add("-o", "--output", required=True, type=expanded, help="the model to change, or to write")
     add("--base", help="a model or `bundled` to start from; default: the output")
     add("--live", action="store_true", help="swap the result into the running recogniser")
     add("--namespace", default="", help="that of the running recogniser")
@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     from skel_action_ros.cli.terminal import Terminal
     from skel_action_ros.learn.teaching.forgetting import forget
 
-    terminal, output, namespace = Terminal(), arguments.output.expanduser(), arguments.namespace
+    terminal, output, namespace = Terminal(), arguments.output, arguments.namespace
     # With no base named, replacing a file that is no model would leave nothing to start from.
     base = delivery.choose_base(arguments.base, output, arguments.force or not arguments.base)
     if base is None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.cli.pictures import check_picture
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.text import listed, printable
 
@@ -22,7 +23,7 @@ _Report = tuple[dict[str, Any], list[tuple[str, str]]]  # for JSON, and as lines
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a recording, a model's .npz, or `bundled`")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.add_argument("--draw", metavar="PNG", type=Path, help="draw some of the frames")
+    parser.add_argument("--draw", metavar="PNG", type=expanded, help="draw some of the frames")
     parser.add_argument("--force", action="store_true", help="replace the drawing's file")
     add_settings(parser, InputSettings)
 

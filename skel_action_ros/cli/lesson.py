@@ -27,7 +27,7 @@ class Lesson:
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments, self._terminal = arguments, Terminal()
-        path = arguments.output.expanduser()
+        path = arguments.output
         self._person = None if arguments.person is None else ids.encode(arguments.person)
         inputs = arguments.recordings or ()
         base = delivery.choose_base(arguments.base, path, arguments.force, inputs)

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from skel_action_ros.atomic import check_writable
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import among_inputs
 from skel_action_ros.recognize.model import BUNDLED, Model, read_description
 from skel_action_ros.text import listed
 
 
-def check_output(path: Path, force: bool, inputs: Iterable[str | Path] = ()) -> None:
+def check_output(path: Path, force: bool, inputs: Iterable[str | Path | None] = ()) -> None:
     """Refuse, before any work, a place whose file could not be made again from its sources.
 
     Not even `force` replaces one of the `inputs`, or a file among them, unless it is a model.
@@ -21,7 +22,7 @@ def check_output(path: Path, force: bool, inputs: Iterable[str | Path] = ()) -> 
     check_writable(path, force=True)
     if not path.exists() or not path.stat().st_size:
         return
-    is_input = any(path.resolve().is_relative_to(Path(p).expanduser().resolve()) for p in inputs)
+    is_input = among_inputs(path, inputs)
     if force and not is_input:
         return
     try:

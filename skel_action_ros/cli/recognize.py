@@ -4,11 +4,11 @@ import argparse
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.cli.pictures import check_picture
+from skel_action_ros.paths import expanded
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.recognition import METHODS, SpottingSettings, TrackingSettings
@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recording", metavar="RECORDING", type=Path, help="a bag or a file")
+    parser.add_argument("recording", metavar="RECORDING", type=expanded, help="a bag or a file")
     parser.add_argument("--model", default="", help="a model file; by default the bundled one")
     parser.add_argument("--method", choices=METHODS, help="which bundled model to use")
     parser.add_argument("--json", action="store_true", help="print each start and end as JSON")
-    parser.add_argument("--render", metavar="GIF", type=Path, help="also write an animation")
+    parser.add_argument("--render", metavar="GIF", type=expanded, help="also write an animation")
     parser.add_argument("--force", action="store_true", help="replace the animation's file")
     add_settings(parser, SpottingSettings, TrackingSettings, InputSettings)
 

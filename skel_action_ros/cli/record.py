@@ -2,16 +2,16 @@
 
 import argparse
 import math
-from pathlib import Path
 
 from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, help="A folder for a bag, or a .csv file."
+        "-o", "--output", type=expanded, required=True, help="A folder for a bag, or a .csv file."
     )
     parser.add_argument(
         "--seconds", type=float, default=math.inf, help="Stop after this long, not at Ctrl-C."
@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     if not arguments.seconds > 0:
         raise SkelActionError(f"--seconds cannot be {arguments.seconds}: give a positive number")
-    settings, path = InputSettings.pick(vars(arguments)), arguments.output.expanduser()
+    settings, path = InputSettings.pick(vars(arguments)), arguments.output
     require_ros()
     from skel_action_ros.ros.recorder import record
 

@@ -1,10 +1,10 @@
 """`skel-action teach`"""
 
 import argparse
-from pathlib import Path
 
 from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 
 _MOST_TAKES = 50
@@ -13,7 +13,7 @@ _MOST_TAKES = 50
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", metavar="LABEL", nargs="*", help="actions to add, or to add takes to")
-    add("-o", "--output", required=True, type=Path, help="the model to write, or to add to")
+    add("-o", "--output", required=True, type=expanded, help="the model to write, or to add to")
     add("--base", help="a model or `bundled`; default: the output if it exists, else no actions")
     add(
         "--from",

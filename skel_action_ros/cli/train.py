@@ -2,11 +2,11 @@
 
 import argparse
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.recognition import METHODS
 
@@ -18,13 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "data",
         metavar="DATA",
-        type=Path,
+        type=expanded,
         help="a dataset, a labelled recording, a folder of those or of LABEL/SUBJECT_TAKE.csv, "
         "or a model to fit again from the skeletons that it keeps",
     )
-    parser.add_argument("-o", "--output", required=True, type=Path, help="the model to write")
+    parser.add_argument("-o", "--output", required=True, type=expanded, help="the model to write")
     parser.add_argument("--method", choices=METHODS, help="default: fused")
-    parser.add_argument("--labels", type=Path, help="a table of start, end and label for DATA")
+    parser.add_argument("--labels", type=expanded, help="a table of start, end and label for DATA")
     parser.add_argument(
         "--background",
         metavar="RECORDING",
@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from skel_action_ros.cli.model_output import Output, check_output
 
-    inputs = filter(None, [arguments.data, arguments.labels, *arguments.background])
+    inputs = [arguments.data, arguments.labels, *arguments.background]
     check_output(arguments.output, arguments.force, inputs)
     output = Output(arguments.output)
     refitting = arguments.data.suffix.lower() == ".npz"

@@ -10,6 +10,7 @@ from skel_action_ros.io.bags.skeletons import bag_frames, choose_topic
 from skel_action_ros.io.drivers.catalog import MARKER_ARRAY, POINT_CLOUD, POSE_ARRAY, open_decoder
 from skel_action_ros.io.drivers.decoded import DECODED_TYPE, encode_decoded
 from skel_action_ros.io.recordings import read_frames
+from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 
 
@@ -20,7 +21,7 @@ def skeleton_messages(
 
     Standard types pass as they were recorded. Everything else is decoded here, under `settings`.
     """
-    path = Path(path).expanduser()
+    path = expanded(path)
     if path.exists() and storage_files(path):
         with open_bag(path) as bag:
             topic = choose_topic(bag, settings)

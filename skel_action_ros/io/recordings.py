@@ -10,7 +10,7 @@ from skel_action_ros.atomic import check_writable, replacing
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import NO_ACTION, Recording
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.io.bags.reader import open_bag, storage_files
+from skel_action_ros.io.bags.reader import is_one_bag, open_bag, storage_files
 from skel_action_ros.io.bags.skeletons import bag_frames
 from skel_action_ros.io.bags.truth import bag_recordings, labelled_messages
 from skel_action_ros.io.files.csv_reader import csv_frames, csv_recordings
@@ -19,6 +19,7 @@ from skel_action_ros.io.files.labels import is_label_table, read_labels, table_b
 from skel_action_ros.io.files.npy import npy_frames
 from skel_action_ros.io.files.zed_json import zed_frames
 from skel_action_ros.io.timeline import end_to_end, stamped
+from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.text import folded
 
@@ -39,10 +40,7 @@ def is_recording(path: Path) -> bool:
     if not path.is_dir():
         known = path.suffix.lower() in _FILES and not is_label_table(path)
         return known or (path.name != "metadata.yaml" and bool(storage_files(path)))
-    # A recorder names the files after their folder. Others are clips that lie side by side.
-    files = storage_files(path)
-    named = all(file.name.startswith(path.resolve().name) for file in files)
-    return bool(files) and (named or (path / "metadata.yaml").is_file())
+    return is_one_bag(path)
 
 
 def _bag_frames(path: Path, settings: InputSettings) -> Iterator[Frames]:
@@ -69,7 +67,7 @@ def _empty(path: Path) -> SkelActionError:
 
 def read_frames(path: str | Path, settings: InputSettings = _DEFAULTS) -> Iterator[Frames]:
     """The frames of one recording, in chunks of bounded size."""
-    path, chunk = Path(path).expanduser(), None
+    path, chunk = expanded(path), None
     for chunk in _reader_of(path)(path, settings):
         yield chunk
     if chunk is None:
@@ -83,7 +81,7 @@ def read_recordings(
 
     The table is `labels`, or else one beside the recording. It replaces the recording's own.
     """
-    path = Path(path).expanduser()
+    path = expanded(path)
     reader = _reader_of(path)
     if reader is csv_frames:
         recordings = csv_recordings(path, settings)
@@ -95,7 +93,7 @@ def read_recordings(
         recordings = [Recording(str(path), Frames.joined(list(read_frames(path, settings))))]
     if not recordings:
         raise _empty(path)
-    table = Path(labels).expanduser() if labels else table_beside(path)
+    table = expanded(labels) if labels else table_beside(path)
     if table is None:
         return list(map(_less_idle, recordings))
     if len(recordings) > 1:
@@ -123,6 +121,8 @@ def check_output(path: Path, force: bool) -> None:
         check_free(path, force)
     elif path.is_dir():
         raise SkelActionError(f"{path} is a folder: choose another name")
+    elif is_label_table(path):
+        raise SkelActionError(f"{path} would be read as a label table: choose another name")
     else:
         check_writable(path, force)
 
@@ -138,13 +138,12 @@ def write_recordings(
 
     The output is skeleton CSV if `path` ends in `.csv`, else a bag as `driver` would record it.
     """
-    path, recordings = Path(path).expanduser(), [r for r in recordings if len(r.frames)]
+    path, recordings = expanded(path), [r for r in recordings if len(r.frames)]
     check_output(path, force)
     if not recordings:
         raise SkelActionError(f"there are no frames to write to {path}")
     shown = tqdm(recordings, "Writing", disable=None, leave=False, delay=1)
     if path.suffix.lower() == ".csv":
-        path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
             write_csv(file, end_to_end(shown), tag_names(recordings), len(recordings) > 1)
         return

@@ -18,6 +18,7 @@ from numpy.lib import format as npy
 from skel_action_ros.arrays import Array
 from skel_action_ros.atomic import replacing
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import expanded
 from skel_action_ros.recognize.migrations import migrated
 from skel_action_ros.settings.features import FEATURES_VERSION, FeatureSettings
 from skel_action_ros.settings.limits import MAX_LABEL_LENGTH, MAX_LABELS, MAX_MODEL_BYTES
@@ -97,13 +98,13 @@ class Model:
                 "which leaves the skeletons out"
             )
         arrays: dict[str, Any] = {_DESCRIPTION: text, **self.arrays}
-        with replacing(Path(path)) as file:
+        with replacing(expanded(path)) as file:
             np.savez(file, **arrays)
 
     @classmethod
     def load(cls, path: str | Path, training: bool = True) -> "Model":
         """Read and check a model file. Without `training`, only what recognition needs."""
-        return _read(Path(path), skipped=() if training else (TRAINING,))
+        return _read(expanded(path), skipped=() if training else (TRAINING,))
 
 
 def check_labels(labels: Sequence[str]) -> tuple[str, ...]:
@@ -123,7 +124,7 @@ def check_labels(labels: Sequence[str]) -> tuple[str, ...]:
 def model_path(name: str | Path, method: str | None = None) -> Path:
     """The file that a `model` setting names. Empty or `bundled` is the package's own."""
     if name not in ("", "bundled"):
-        return Path(name).expanduser()
+        return expanded(name)
     path = BUNDLED / f"{method or 'fused'}.npz"
     if not path.is_file():
         raise SkelActionError(

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.paths import expanded
 from skel_action_ros.ros.params_file import read_params
 from skel_action_ros.settings.graph import GRAPH_GROUPS, GraphSettings
 from skel_action_ros.settings.nodes import CLASSIFIER_NODE, FEATURE_NODE, declarations
@@ -69,7 +70,7 @@ class Graph:
         settings = GraphSettings.pick(values)
         self.namespace = absolute_namespace(settings.namespace, within)
         if settings.params_file:
-            values = read_params(Path(settings.params_file).expanduser(), self.namespace) | values
+            values = read_params(expanded(settings.params_file), self.namespace) | values
         for name in ("bag", "model"):
             if values.get(name, "") not in ("", "bundled"):
                 values[name] = _existing(name, str(values[name]))
@@ -127,7 +128,7 @@ def view_frame(namespace: str) -> str:
 
 
 def _existing(name: str, given: str) -> str:
-    path = Path(given).expanduser().absolute()
+    path = expanded(given).absolute()
     if not path.exists():
         raise SkelActionError(f"the {name} {path} does not exist: check the path")
     return str(path)

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from tqdm import tqdm
@@ -10,8 +11,9 @@ from tqdm import tqdm
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.bags.writer import BagWriter, writing_bag
+from skel_action_ros.io.drivers.decoder import BadMessage
 from skel_action_ros.io.files.journal import journal
-from skel_action_ros.io.recordings import check_output, write_recordings
+from skel_action_ros.io.recordings import check_output, is_recording, write_recordings
 from skel_action_ros.ros.feed import Feed
 from skel_action_ros.ros.listening import SAVE_EVERY, Collector, find_feed, listen
 from skel_action_ros.ros.session import tool_node
@@ -27,6 +29,7 @@ def record(path: Path, settings: InputSettings, namespace: str, seconds: float, 
     A bag holds them as they were sent. Skeleton CSV, and bodies picked out of TF, are decoded.
     """
     check_output(path, force)
+    replacing = path.exists() and is_recording(path)
     with tool_node("record", namespace) as node:
         feed = find_feed(node, settings, _PATIENCE)
         bar = tqdm(unit=" messages", disable=None, leave=False)
@@ -53,20 +56,29 @@ def record(path: Path, settings: InputSettings, namespace: str, seconds: float, 
                     write_recordings([Recording(feed.topic, frames)], path, force=force)
                 return count
             with writing_bag(path, force) as bag:
-                gather(_saving_into(bag, feed))
+                gather(saver := _Saver(bag, feed))
                 if not count:
                     raise nothing
+                if replacing and not saver.saw_somebody:
+                    bag.save()
+                    raise SkelActionError(
+                        f"nobody was in view, so {path} is left as it is: the messages are in "
+                        f"{bag.saved}"
+                    )
             return count
 
 
-def _saving_into(bag: BagWriter, feed: Feed) -> Callable[[bytes], None]:
-    saved = time.monotonic()
+class _Saver:
+    """Writes each message to a bag, and notices whether any holds a body."""
 
-    def write(data: bytes) -> None:
-        nonlocal saved
-        bag.write(feed.topic, feed.type_name, time.time(), data)
-        if time.monotonic() - saved > SAVE_EVERY:
-            bag.save()
-            saved = time.monotonic()
+    def __init__(self, bag: BagWriter, feed: Feed) -> None:
+        self.saw_somebody = False
+        self._bag, self._feed, self._saved = bag, feed, time.monotonic()
 
-    return write
+    def __call__(self, data: bytes) -> None:
+        self._bag.write(self._feed.topic, self._feed.type_name, time.time(), data)
+        with suppress(BadMessage):
+            self.saw_somebody = self.saw_somebody or bool(self._feed.decoder.decode(data))
+        if time.monotonic() - self._saved > SAVE_EVERY:
+            self._bag.save()
+            self._saved = time.monotonic()

@@ -38,6 +38,13 @@ def storage_files(path: Path) -> list[Path]:
     return [file for _, _, file in sorted(numbered)]
 
 
+def is_one_bag(folder: Path) -> bool:
+    """A recorder names a bag's files after their folder. Others are clips that lie side by side."""
+    files = storage_files(folder)
+    named = all(file.name.startswith(folder.resolve().name) for file in files)
+    return bool(files) and (named or (folder / "metadata.yaml").is_file())
+
+
 def _is_ros1(file: Path) -> bool:
     return file.name.lower().endswith((".bag", ".bag.active"))
 

@@ -10,18 +10,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from skel_action_ros.atomic import check_writable
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.io.bags.reader import is_one_bag
 from skel_action_ros.io.cdr_writer import split_stamp
 from skel_action_ros.io.drivers.definitions import typestore
 
 _NOT_IN_URIS = re.compile(r"[?#]|%[0-9a-fA-F]{2}")  # `rosbags` gives SQLite the path unquoted
 _ONE_FILE = {".db3": StoragePlugin.SQLITE3, ".mcap": StoragePlugin.MCAP}
-_BAG_FILES = (".db3", ".mcap", ".zstd", ".db3-wal", ".db3-shm", ".db3-journal")
+_BAG_FILE = re.compile(r"(.*?)(?:_\d+)?\.(?:db3|mcap)(?:\.zstd|-wal|-shm|-journal)?")
 
 
 class BagWriter:
@@ -44,8 +46,12 @@ class BagWriter:
 
     def save(self) -> None:
         """Put what is written so far on the disk, where it outlasts a kill or a power cut."""
-        if database := getattr(self._writer.storage, "conn", None):  # MCAP writes whole chunks
-            database.commit()
+        storage: Any = self._writer.storage
+        if hasattr(storage, "conn"):
+            storage.conn.commit()
+        elif storage.chunk.msgs:  # MCAP
+            storage.close_chunk()
+            storage.bio.flush()
         self.saved = self._writer.path
 
 
@@ -88,8 +94,18 @@ def check_free(path: Path, force: bool) -> None:
     if _NOT_IN_URIS.search(str(folder := path.resolve().parent)):
         raise SkelActionError(f"cannot write a bag under {folder}: choose a plainer name")
     files = list(path.iterdir()) if path.is_dir() else [path] if path.exists() else []
-    if not all(
-        f.is_file() and (f.name == "metadata.yaml" or f.name.endswith(_BAG_FILES)) for f in files
-    ):
+    if files and not (_parts_of_one_bag(files) and (path.is_file() or is_one_bag(path))):
         raise SkelActionError(f"{path} exists and is not just a bag: choose another name")
+    if path.suffix in _ONE_FILE and (folder / "metadata.yaml").is_file():
+        raise SkelActionError(
+            f"{path} would become part of the bag {folder}: choose another folder"
+        )
     check_writable(path, force or not files)
+
+
+def _parts_of_one_bag(files: list[Path]) -> bool:
+    parts = [
+        f.is_file() and _BAG_FILE.fullmatch(f.name) for f in files if f.name != "metadata.yaml"
+    ]
+    stems = {part[1] if part else None for part in parts}
+    return len(stems) == 1 and None not in stems

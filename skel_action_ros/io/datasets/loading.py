@@ -18,6 +18,7 @@ from skel_action_ros.io.datasets.own import read_folder
 from skel_action_ros.io.datasets.precog import PRECOG
 from skel_action_ros.io.datasets.utkinect import UTKINECT
 from skel_action_ros.io.recordings import is_recording, read_recordings
+from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 
 PUBLISHED = (KARD, CAD60, MSRC12, G3D, G3D_CLIPS, UTKINECT, MSR_ACTION3D, PRECOG)
@@ -79,12 +80,12 @@ def load_dataset(path: str | Path, settings: InputSettings = _DEFAULTS) -> Datas
 
     `settings` describe a user's own recordings. A public dataset's axes and joints are known.
     """
-    return _load(Path(path).expanduser(), settings, labelled=True)
+    return _load(expanded(path), settings, labelled=True)
 
 
 def load_background(
     paths: Iterable[str | Path], settings: InputSettings = _DEFAULTS
 ) -> list[Recording]:
     """Everything at `paths` as movement that is no action, whatever labels it has."""
-    datasets = (_load(Path(path).expanduser(), settings, labelled=False) for path in paths)
+    datasets = (_load(expanded(path), settings, labelled=False) for path in paths)
     return [replace(r, spans=(), trimmed=False) for each in datasets for r in each.recordings]

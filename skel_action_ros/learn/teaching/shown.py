@@ -16,6 +16,7 @@ from skel_action_ros.io.recordings import is_recording, read_recordings
 from skel_action_ros.learn.clips import check_clips
 from skel_action_ros.learn.teaching.agreement import odd_takes
 from skel_action_ros.learn.teaching.takes import cut_takes, find_take
+from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.limits import MAX_RATE
 from skel_action_ros.text import listed
@@ -36,7 +37,7 @@ def recordings_in(
     found: list[Recording] = []
     for number, source in enumerate(given, 1):
         if isinstance(source, str | PathLike):
-            found += _read(Path(source).expanduser(), settings)
+            found += _read(expanded(source), settings)
         elif isinstance(source, Recording):
             found.append(source)
         elif isinstance(source, Frames):
