@@ -68,16 +68,22 @@ def test_motion_agrees_with_numpy(rows):
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
-def naive_codes(model, rows):
+def naive_images(model, rows):
+    """The code of the person and of their mirror image, and the contexts."""
     inputs = rows.view(np.float32).reshape(len(rows), -1)[:, COLUMNS].astype(float)
     contexts = np.hstack([inputs, leaky(inputs, rows["stamp"], encoder.LAG)])
-    codes = 0
+    codes = []
     for image in (contexts, mirror_image(contexts)):
         units = image @ model.arrays["projection"] + model.arrays["bias"]
         units = units.clip(0, model.arrays["ceiling"])
         pools = [leaky(units, rows["stamp"], seconds) for seconds in encoder.MEMORIES]
-        codes = codes + np.sqrt(np.hstack(pools)) / 2
-    return codes - model.arrays["centre"], contexts
+        codes.append(np.sqrt(np.hstack(pools)) - model.arrays["centre"])
+    return np.array(codes), contexts
+
+
+def naive_codes(model, rows):
+    images, contexts = naive_images(model, rows)
+    return images.mean(axis=0), contexts
 
 
 def test_the_encoder_agrees_with_numpy(rows):
@@ -150,6 +156,18 @@ def test_scores_agree_with_numpy(rows, every):
     gate = np.where(gates.any(axis=1), 0.5 + contexts @ gates.T, 1).clip(0, 1)
     expected = naive_scores(model, rows["stamp"][picked], codes) * gate
     agree(Classifier(model).score(rows)[picked], expected)
+
+
+def test_the_one_armed_gate_agrees_with_numpy(rows):
+    free = replace(bundled(), info=bundled().info | {"one_armed": []})
+    gated = replace(free, info=free.info | {"one_armed": free.labels[::2]})
+    picked = encoder.Encoder(free, 4).encode(rows)[0]
+    arms = naive_images(free, rows[picked])[0][..., encoder.UNITS :][..., : encoder.ARM_UNITS]
+    gate = np.interp((unit(arms[0]) * unit(arms[1])).sum(axis=1), (0.77, 0.92), (1, 0))
+    before, after = (Classifier(model).score(rows)[picked] for model in (free, gated))
+    assert (before - after).max() > 0.2
+    before[:, ::2] *= gate[:, None]
+    agree(after, before)
 
 
 def test_looks_agree_with_numpy(rows):

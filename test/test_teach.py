@@ -33,6 +33,22 @@ def test_two_takes_give_an_action_for_either_hand_and_silence_otherwise():
     assert kept(model) == ["come_here"] * 2 + ["squat"] * 2
 
 
+@pytest.mark.parametrize("sided", [False, True])
+def test_a_one_armed_action_is_silent_for_both_arms_until_a_take_shows_them(sided):
+    model = teach("hello", shown("high_arm_wave"), sided=sided)
+    assert heard(model, "two_hand_wave", "high_arm_wave") == ["hello"]
+    assert heard(teach("squat", shown("squat"), model), "two_hand_wave") == []
+    assert heard(teach("hello", shown("two_hand_wave"), model), "two_hand_wave") == ["hello"]
+
+
+def test_only_an_action_of_one_arm_is_one_armed():
+    model = two_actions()
+    for action in ("hand_clap", "side_kick", "bend", "point"):
+        model = teach(action, shown(action), model)
+    assert model.info["one_armed"] == ["come_here", "point"]
+    assert forget(model, "come_here").info["one_armed"] == ["point"]
+
+
 @pytest.mark.parametrize("frames", [None, 85], ids=["released", "held to the end"])
 def test_a_held_pose_is_one_event_that_ends_promptly(frames):
     model = teach("stop", [take[:frames] for take in shown("stop", seconds=3.0)])

@@ -8,8 +8,8 @@ from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.spatial.distance import cdist
 
-from skel_action_ros.arrays import F32
-from skel_action_ros.body.joints import JOINT_COUNT, LOWER_LEGS, PARTS, REST, TORSO
+from skel_action_ros.arrays import F32, Array
+from skel_action_ros.body.joints import JOINT_COUNT, LOWER_LEGS, NECK, PARTS, REST, TORSO
 from skel_action_ros.body.synthetic.tracker import with_glitches
 from skel_action_ros.learn.bones import REST_DIRECTIONS, assembled, directions, drift
 from skel_action_ros.learn.examples import UNSURE, Example
@@ -25,6 +25,7 @@ _SPIKE, _BLUR = 0.1, 0.05  # seconds: the longest jump that is taken out, and th
 _GLITCHES = 20  # a minute, on average
 _SEATED = np.array([(1, 0.15, -0.1), (0, 0, -1), (1, -0.15, -0.1), (0, 0, -1)], "f4")
 _LEGS_LEAD = 3.0  # in a kick the arms only balance, however far they swing
+_BOWS = 0.12  # metres that the neck moves about the torso
 _HISTORY = 2.0  # seconds
 _LOOP = 0.5  # seconds: the shortest stretch that may be a hold or a cycle
 _UNDER_WAY = (0.2, 0.9)  # the progress within which it is sought
@@ -93,11 +94,16 @@ def quiet_arms(example: Example) -> list[int]:
     """The shoulders of the arms that move far less than the busiest limb, in a lone performance."""
     if len(example.labels) != 1:
         return []
-    postures = _postures(example)[example.takes == 0]
-    limbs = postures[:, 5::3] - postures[:, 3::3]
-    reach = np.linalg.norm(limbs - (REST[5::3] - REST[3::3]), axis=2).max(axis=0, initial=0)
-    reach[2:] *= _LEGS_LEAD
-    return [3 + 3 * arm for arm in range(2) if reach[arm] < 0.5 * reach.max()]
+    quiet = _quiet_limbs(_postures(example)[example.takes == 0])
+    return [3 + 3 * arm for arm in range(2) if quiet[arm]]
+
+
+def one_armed(example: Example, take: int) -> bool:
+    """Whether one arm makes the performance, with little from the other or from the trunk."""
+    postures = _postures(example)[example.takes == take]
+    left, right, *_ = _quiet_limbs(postures)
+    upright = np.linalg.norm(postures[:, NECK] - postures[0, NECK], axis=1).max() < _BOWS
+    return bool(left != right and upright)
 
 
 def with_other_arm(example: Example, shoulder: int, other: Example, rng: Generator) -> Example:
@@ -164,6 +170,14 @@ def preceded(example: Example, other: Example, rng: Generator) -> Example:
         targets=np.r_[UNSURE * unknown, after.targets],
         progress=np.r_[-unknown, after.progress].astype(np.float32),
     )
+
+
+def _quiet_limbs(postures: F32) -> Array:
+    """For the arms and then the legs, whether each goes far less far from rest than the busiest."""
+    limbs = postures[:, 5::3] - postures[:, 3::3]
+    reach = np.linalg.norm(limbs - (REST[5::3] - REST[3::3]), axis=2).max(axis=0, initial=0)
+    reach[2:] *= _LEGS_LEAD
+    return np.asarray(reach < 0.5 * reach.max())
 
 
 def _postures(example: Example) -> F32:

@@ -25,6 +25,7 @@ from skel_action_ros.recognize.weights import aligned_zeros
 RATE = 15.0  # Hz
 LAG = 0.5  # seconds
 UNITS = 512
+ARM_UNITS = UNITS // 4  # the first ones, which watch the right arm alone
 MEMORIES = (0.12, 0.35, 0.9, 2.0)  # seconds
 INPUT_COUNT = len(COLUMNS)
 CONTEXT = 2 * INPUT_COUNT
@@ -33,6 +34,7 @@ CODE = UNITS * len(MEMORIES)
 ARRAYS = ("projection", "bias", "ceiling", "centre")  # of a model
 
 _BLOCK = 32  # units that watch the same inputs
+_LATELY = 1  # one of the MEMORIES
 _SLACK = 0.012  # seconds by which a frame may come before its turn
 
 # A row as the encoder sees it: any of its floats by number.
@@ -155,6 +157,20 @@ def advance(network: Record, memory: Record, row: Record) -> bool:
             both = np.float32(0.5) * (np.sqrt(own) + np.sqrt(image))
             network.code[m * UNITS + u] = both - network.centre[m * UNITS + u]
     return True
+
+
+@inner
+def arms_alike(network: Record, memory: Record) -> float:
+    """The cosine between what the two arms have lately done, seen from everyday movement."""
+    product = own_square = image_square = np.float32(1e-9)
+    for u in range(ARM_UNITS):
+        own = np.sqrt(memory.pools[0, _LATELY, u]) - network.centre[_LATELY * UNITS + u]
+        image = np.sqrt(memory.pools[1, _LATELY, u]) - network.centre[_LATELY * UNITS + u]
+        product += own * image
+        own_square += own * own
+        image_square += image * image
+    cosine: float = product / np.sqrt(own_square * image_square)
+    return cosine
 
 
 @inner

@@ -6,6 +6,7 @@
 
 A label's score is the root of that, times the credit for its stages so far, or that alone if it has
 no stages. A sided label also has a linear gate on the context, which is 0 for the mirror image.
+A one-armed label has another, which is 0 while both arms do the same.
 """
 
 import math
@@ -14,13 +15,22 @@ import numpy as np
 
 from skel_action_ros.arrays import F32, Record, Records
 from skel_action_ros.jit import bind, inner, kernel
-from skel_action_ros.recognize.encoder import CODE, CONTEXT, FLAT_ROW, RATE, Encoder, advance
+from skel_action_ros.recognize.encoder import (
+    CODE,
+    CONTEXT,
+    FLAT_ROW,
+    RATE,
+    Encoder,
+    advance,
+    arms_alike,
+)
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.stages import PROGRESS, follow, routes_of
 from skel_action_ros.recognize.weights import aligned_zeros, along, narrowed, share
 
 PROTOTYPES = 8
 STRANGE, FAMILIAR = 0.45, 0.87  # cosines at which familiarity is 0 and 1
+UNISON, APART = 0.92, 0.77  # cosines between the arms, at which a one-armed gate is 0 and 1
 NEGLIGIBLE = 0.1  # a read-out or a credit below this counts as 0, which spares the rest
 
 LABEL = np.dtype(
@@ -32,7 +42,8 @@ LABEL = np.dtype(
         ("gate_offset", "f4"),
         ("offset", "f4"),
         ("scale", "f4"),  # of the weights
-        ("spare", "f4", (5,)),  # to a whole number of cache lines
+        ("one_armed", "i4"),
+        ("spare", "f4", (4,)),  # to a whole number of cache lines
     ],
     align=True,
 )
@@ -69,6 +80,7 @@ def _labels(model: Model) -> Records:
     labels["prototypes"], labels["prototype_scales"] = narrowed(prototypes)
     labels["gate"] = model.array("gates", np.float32, (count, CONTEXT))
     labels["gate_offset"] = np.where(labels["gate"].any(axis=1), 0.5, 1.0)
+    labels["one_armed"] = np.isin(model.labels, model.info.get("one_armed", []))
     return labels
 
 
@@ -103,6 +115,10 @@ def _score(
                 score = _judge(own, routes[index], progress[slot, index], network.code)
                 if score:
                     score *= share(own.gate_offset + along(own.gate, network.context[0]) + 0.0)
+                if score and own.one_armed:
+                    score *= share(
+                        (UNISON - arms_alike(network, memories[slot])) / (UNISON - APART)
+                    )
                 latest[slot, index] = score
         for label in range(len(labels)):
             scores[r, label] = latest[slot, label]

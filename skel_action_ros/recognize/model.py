@@ -34,7 +34,7 @@ _MAX_DESCRIPTION_BYTES = 16 * 2**20
 _MAX_ARRAYS = 256
 _INFO_LISTS = {
     "data": dict, "recordings": dict, "twins": list, "sided": str, "tuned": str, "forgotten": str,
-    "likeness": dict,
+    "likeness": dict, "one_armed": str,
 }  # fmt: skip
 _BROKEN = (
     zipfile.BadZipFile,

@@ -43,6 +43,7 @@ PER_LABEL = {
     TAKES: (np.float32, ()),
     MEANS: (np.float32, (CONTEXT,)),
 }
+_LABEL_LISTS = "sided", "tuned", "one_armed"  # in `info`
 _FOLDS = 3
 # Late and brief: an action is then told from those that begin like it, and two repeats are parted.
 _PHASES = 0.32, 0.51, 0.85
@@ -93,8 +94,7 @@ def only(model: Model, labels: Collection[str]) -> Model:
     rows = [row for row, label in enumerate(model.labels) if label in labels]
     arrays = {n: a[rows] if n in PER_LABEL else a for n, a in model.arrays.items()}
     info = model.info | {
-        "sided": [label for label in model.info.get("sided", []) if label in labels],
-        "tuned": [label for label in model.info.get("tuned", []) if label in labels],
+        **{key: [n for n in model.info.get(key, []) if n in labels] for key in _LABEL_LISTS},
         "twins": [pair for pair in model.info.get("twins", []) if {*pair} <= {*labels}],
         "likeness": [e for e in model.info.get("likeness", []) if e.get("label") in [*labels]],
     }
@@ -153,7 +153,9 @@ def _grown(base: Model, labels: tuple[str, ...], traits: dict[str, Traits]) -> M
             arrays["refractory"][row] = tuning.refractory(trait)
     tuned = base.info.get("tuned")
     arrays["calibration"] = base.arrays["calibration"] if tuned else tuning.USUAL_CALIBRATION
-    return Model("fused", labels, base.features, arrays, dict(base.info))
+    so_far = [*base.info.get("one_armed", ()), *labels[known:]]
+    one_armed = [label for label in so_far if label not in traits or traits[label].one_armed]
+    return Model("fused", labels, base.features, arrays, base.info | {"one_armed": one_armed})
 
 
 def _worth(model: Model) -> dict[str, float]:

@@ -28,6 +28,7 @@ OTHER_LEGS, OTHER_ARM, PROLONGED, PRECEDED = 0.2, 0.8, 0.25, 0.5  # shares of th
 STEADIED = 0.4  # likewise, where takes are few; many bring their own variety of tracking
 SMALLER = 0.2  # a standard deviation, where takes are few: teachers perform more fully than others
 TYPICAL = 2.5  # seconds: a performance that scores for less weighs more for each
+_NEARLY_ALL = 0.9
 _MINUTE = 60.0
 _EVERY = 4  # steps of the encoder between codes
 
@@ -60,6 +61,7 @@ class Traits:
     takes: int
     seconds: float  # the median length
     uses_legs: bool
+    one_armed: bool
     sustained: bool  # held or repeated, so that it could go on
 
     @property
@@ -76,12 +78,16 @@ def traits_of(examples: Sequence[Example]) -> dict[str, Traits]:
             seen[example.labels[take]].append((example, take))
     traits = {}
     for label, takes in seen.items():
+        some = takes[:: 1 + len(takes) // 30]
         facts = [
             (np.ptp(e.times[e.takes == t]), augment.uses_legs(e, t), bool(augment.find_loop(e, t)))
-            for e, t in takes[:: 1 + len(takes) // 30]
+            for e, t in some
         ]
         seconds, legs, loops = np.median(facts, axis=0).tolist()
-        traits[label] = Traits(len(takes), seconds, legs >= 0.5, loops >= 0.5)
+        one_armed = (
+            legs < 0.5 and np.mean([augment.one_armed(*take) for take in some]) >= _NEARLY_ALL
+        )
+        traits[label] = Traits(len(takes), seconds, legs >= 0.5, bool(one_armed), loops >= 0.5)
     return traits
 
 

@@ -8,7 +8,7 @@ from skel_action_ros.arrays import F32, Array
 from skel_action_ros.body import synthetic
 from skel_action_ros.features.stream import extract
 from skel_action_ros.learn.flailing import flailing
-from skel_action_ros.recognize.encoder import CODE, CONTEXT, UNITS, Encoder
+from skel_action_ros.recognize.encoder import ARM_UNITS, CODE, CONTEXT, UNITS, Encoder
 from skel_action_ros.recognize.inputs import INPUTS, REGIONS
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.settings.features import FeatureSettings
@@ -25,7 +25,7 @@ LAGGED, LAGGED_GAIN = ("bone", "end"), 2.5  # these also enter less their runnin
 # Units that watch only some regions let an arm action be known whatever the legs do. Each entry
 # is a share of the units and the regions that they watch; the mirror image covers the left side.
 WATCHERS = (
-    (2 / 8, REGIONS[:1]),
+    (ARM_UNITS / UNITS, REGIONS[:1]),
     (1 / 8, REGIONS[:3]),
     (1 / 8, REGIONS[:4]),
     (2 / 8, REGIONS),
