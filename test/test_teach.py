@@ -207,6 +207,11 @@ def test_takes_that_the_model_keeps_do_not_count_twice(caplog):
     assert heard(sided, "come_here", Act("come_here", "left")) == ["come_here"]
 
 
+def test_input_settings_are_not_ignored_for_arrays():
+    with pytest.raises(SkelActionError, match="settings describe files"):
+        teach("stop", shown("stop"), mirrored=True)
+
+
 def test_an_accent_is_the_same_however_it_is_encoded():
     model = teach("caf\u00e9", shown("stop"))
     assert teach("cafe\u0301", shown("stop", [3]), model).labels == model.labels
@@ -222,12 +227,12 @@ def test_a_collision_is_named(caplog):
 
 
 def test_nothing_takes_silence_a_false_event_and_spare_the_action(caplog):
-    model, acts = teach("hello", shown("high_arm_wave")), ("two_hand_wave", "high_arm_wave")
+    model, acts = teach("hello", shown("salute")), ("drink", "salute")
     assert heard(model, *acts, sensitivity=0.7) == ["hello", "hello"]
-    model = teach(None, shown("two_hand_wave", [3]), model)
+    model = teach(None, shown("drink", [3]), model)
     assert heard(model, *acts, sensitivity=0.7) == ["hello"]
     assert not caplog.text
-    teach(None, shown("high_arm_wave", [3]), model)
+    teach(None, shown("salute", [3]), model)
     assert "hello collides with what was shown as nothing" in caplog.text
 
 

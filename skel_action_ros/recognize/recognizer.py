@@ -34,6 +34,8 @@ class Recognizer:
     """
 
     def __init__(self, model: Model, **settings: Any) -> None:
+        if not isinstance(model, Model):
+            raise SkelActionError(f"{model!r} is no model: open a file with Recognizer.load")
         tracking = {n: settings.pop(n) for n in TrackingSettings.describe() if n in settings}
         self.stream = FeatureStream(model.features, TrackingSettings(**tracking))
         self.classifier = Classifier(model, SpottingSettings().changed(**settings))

@@ -34,6 +34,9 @@ def recordings_in(
         raise SkelActionError(f"rate cannot be {rate}: give the takes' frames a second")
     alone = isinstance(sources, str | PathLike | Frames | Recording)
     given: Any = [sources] if alone or getattr(sources, "ndim", 0) == 3 else sources
+    given = list(given)
+    if settings != InputSettings() and not any(isinstance(s, str | PathLike) for s in given):
+        raise SkelActionError("input settings describe files: give arrays upright, in metres")
     found: list[Recording] = []
     for number, source in enumerate(given, 1):
         if isinstance(source, str | PathLike):
@@ -104,6 +107,8 @@ def _read(path: Path, settings: InputSettings) -> Iterator[Recording]:
     if path.is_dir() and not is_recording(path):
         paths = sorted(filter(is_recording, path.glob("[!.]*")))
         if not paths:
-            raise SkelActionError(f"{path} holds no recordings: give bags or skeleton CSV files")
+            raise SkelActionError(
+                f"{path} holds no recordings itself: give those of one action, as bags or CSV files"
+            )
     for one in paths:
         yield from read_recordings(one, settings)
