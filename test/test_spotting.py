@@ -12,6 +12,7 @@ from skel_action_ros.body.joints import TORSO
 from skel_action_ros.body.synthetic import Act, script
 from skel_action_ros.features.row import ROW
 from skel_action_ros.features.stream import Run
+from skel_action_ros.recognize import spotter
 from skel_action_ros.recognize.classifier import Classifier
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.settings.recognition import SpottingSettings
@@ -159,7 +160,17 @@ def test_a_frame_that_may_not_start_an_action_starts_none():
     recognizer = Recognizer(bundled())
     for stamp, joints in zip(*scene()[:2], strict=True):
         rows = recognizer.stream.step(stamp, np.ones(1, np.int64), joints[None])
-        assert recognizer.classifier.step(stamp, rows, may_start=False) == []
+        assert recognizer.classifier.step(stamp, rows, spotter.WAIT) == []
+
+
+@pytest.mark.parametrize(("licence", "count"), [(spotter.WAIT, 1), (spotter.SILENCE, 0)])
+def test_a_performance_under_way_outlasts_a_wait_but_stays_silent_after_a_mute(licence, count):
+    recognizer, wave = Recognizer(bundled()), script([Act("high_arm_wave", seconds=8.0)]).frames
+    events = []
+    for stamp, joints in zip(wave.stamps, wave.joints, strict=True):
+        rows = recognizer.stream.step(stamp, np.ones(1, np.int64), joints[None])
+        events += recognizer.classifier.step(stamp, rows, licence if stamp < 6 else spotter.PUBLISH)
+    assert len(starts(events)) == count
 
 
 @pytest.mark.parametrize(
@@ -168,6 +179,7 @@ def test_a_frame_that_may_not_start_an_action_starts_none():
         (lambda: Recognizer(bundled()).step(0, {1: np.zeros((17, 3))}), r"\(17, 3\).*\(15, 3\)"),
         (lambda: Recognizer(bundled()).step(0, {1: 0.0}), r"\(15, 3\)"),
         (lambda: Recognizer(bundled()).step(0, dict.fromkeys(range(999))), "at most 256"),
+        (lambda: Recognizer("my.npz"), "Recognizer.load"),
         (lambda: Recognizer(bundled(), sensitivity=2), "from 0 to 1"),
         (lambda: Recognizer(bundled(), sensitivity="nan"), "from 0 to 1"),
         (lambda: Recognizer(bundled(), max_people=1.5), "whole number"),

@@ -46,14 +46,14 @@ class Classifier:
         self._install(model, scorer, _levels(model, spotting), _calibration(model))
         self.configure(spotting)
 
-    def step(self, stamp: float, rows: Records, may_start: bool = True) -> list[Event]:
-        """The events of one frame. A stale or muted frame can only end actions."""
+    def step(self, stamp: float, rows: Records, licence: int = spotter.PUBLISH) -> list[Event]:
+        """The events of one frame. With another `licence`, it can only end actions."""
         if len(rows) > MAX_PEOPLE:
             raise SkelActionError(f"a frame holds at most {MAX_PEOPLE} people")
         rows, scores, marks = np.ascontiguousarray(rows, ROW), self._scores, self._marks
         self._time[0], self._count[0] = stamp, len(rows)
         self._scorer.score(rows, scores)
-        written = self._spot_one(rows, scores, may_start, marks)
+        written = self._spot_one(rows, scores, licence, marks)
         return self._events(marks[:written]) if written else []
 
     def score(self, rows: Records) -> F32:
@@ -66,7 +66,7 @@ class Classifier:
         """The events of many frames: the same as `step` gives. `scores` replace the scorer's."""
         scores = self.score(run.rows) if scores is None else scores
         marks = np.empty(2 * len(run.rows) + MAX_PEOPLE, spotter.MARK)
-        written = spotter.spot(*self._state, *run, scores, True, marks)
+        written = spotter.spot(*self._state, *run, scores, spotter.PUBLISH, marks)
         kept = run.times[run.counts >= 0]
         self._time[0] = kept[-1] if len(kept) else self._time[0]
         return self._events(marks[:written])
@@ -129,7 +129,7 @@ class Classifier:
         self._scores = np.zeros((MAX_PEOPLE, len(model.labels)), np.float32)
         self._latest = np.zeros_like(self._scores)
         self._state = (self._spotter, self._watches, self._latest, levels)
-        like = np.zeros(0, ROW), self._scores, True, self._marks
+        like = np.zeros(0, ROW), self._scores, spotter.PUBLISH, self._marks
         self._spot_one = bind(spotter.spot, (*self._state, *self._frame), like)
         self._forget()
 

@@ -18,6 +18,7 @@ from skel_action_ros.settings.recognition import LOST_AFTER
 
 NONE = -1
 ALL, NEAREST, ONE = 0, 1, 2
+WAIT, PUBLISH, SILENCE = 0, 1, 2  # what becomes of a performance that is due to start
 REASONS = (None, "finished", "lost", "paused", "reset")
 STARTED, FINISHED, LOST = 0, 1, 2
 RESET = REASONS.index("reset")
@@ -87,7 +88,7 @@ def spot(
     counts: I64,
     rows: Records,
     scores: F32,
-    may_start: bool,
+    licence: int,
     marks: Records,
 ) -> int:
     """Run over frames whose `rows` have `scores`, and return the number of `marks` written.
@@ -114,8 +115,8 @@ def spot(
                 _continue(spotter, watch, row, scores[r], levels, marks)
             if _leads(watch, scores[r], levels) and watch.open.label == NONE:
                 eligible = attended(spotter, watch, slot) and watch.facing <= spotter.max_facing
-                if may_start and eligible and row.flags == 0:
-                    _start(spotter, watch, scores[r], levels, marks)
+                if licence != WAIT and eligible and row.flags == 0:
+                    _start(spotter, watch, scores[r], levels, licence == PUBLISH, marks)
         first = last
     written: int = spotter.written
     return written
@@ -224,7 +225,9 @@ def _leads(watch: Record, scores: F32, levels: F32) -> bool:
 
 
 @inner
-def _start(spotter: Record, watch: Record, scores: F32, levels: F32, marks: Records) -> None:
+def _start(
+    spotter: Record, watch: Record, scores: F32, levels: F32, aloud: bool, marks: Records
+) -> None:
     performance = watch.open
     spotter.started += 1
     performance.serial, performance.label = spotter.started, watch.leader
@@ -236,7 +239,7 @@ def _start(spotter: Record, watch: Record, scores: F32, levels: F32, marks: Reco
     if fresh:
         watch.anew = watch.seen + levels[REFRACTORY, watch.leader]
     watch.peak, watch.ended = performance.score, NONE
-    watch.held, watch.published = watch.seen, fresh and levels[ALLOWED, watch.leader] > 0
+    watch.held, watch.published = watch.seen, aloud and fresh and levels[ALLOWED, watch.leader] > 0
     if watch.published:
         _mark(spotter, watch, watch.seen, STARTED, marks)
 

@@ -16,6 +16,7 @@ from skel_action_ros.features.row import FROZEN, NEVER_UPRIGHT
 from skel_action_ros.recognize.classifier import Classifier
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.recognize.model import Model, model_path, open_model
+from skel_action_ros.recognize.spotter import PUBLISH, SILENCE, WAIT
 from skel_action_ros.ros import replay, symptoms, topics
 from skel_action_ros.ros.diagnostics import ERROR, OK, WARN, Changes, Finding
 from skel_action_ros.ros.feature_message import STALE, FeatureReader, ForeignFeatures, Origin
@@ -74,8 +75,8 @@ class ClassifierNode(ManagedNode):
         if len(rows) and not self.progress:
             self._timely = self._camera.is_timely(stamp, self.now(), began) and self._fresh
         classifier.frame_id = origin.frame_id
-        may_start = self._timely and self.state == "active" and began > self._leases.until
-        events = classifier.step(stamp, rows, may_start)
+        licence = PUBLISH if self._timely and self.state == "active" else WAIT
+        events = classifier.step(stamp, rows, licence if began > self._leases.until else SILENCE)
         if events:
             self._outputs.labels(events)
         self._classifying.append(time.monotonic() - began)

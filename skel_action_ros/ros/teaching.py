@@ -54,8 +54,14 @@ class TeachingLink:
             node.create_timer(
                 _RENEW_EVERY, lambda: leases.publish(mute.request(self._holder, True))
             )
-            cleanup.callback(time.sleep, 0.05)  # for the release to leave
-            cleanup.callback(leases.publish, mute.request(self._holder, False))
+
+            @cleanup.push
+            def release(cause: object, *_: object) -> None:
+                """After Ctrl-C the mute is left to lapse, since a take may be under way."""
+                if cause is not KeyboardInterrupt:
+                    leases.publish(mute.request(self._holder, False))
+                    time.sleep(0.05)  # for it to leave
+
             cleanup.enter_context(spinning(node))
             if not _until(lambda: self._holder in self.state.get("muted_by", ()), self._patience):
                 raise SkelActionError(
@@ -65,8 +71,8 @@ class TeachingLink:
             self._cleanup = cleanup.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
+    def __exit__(self, *cause: Any) -> None:
+        self._cleanup.__exit__(*cause)
 
     @property
     def state(self) -> dict[str, Any]:
