@@ -178,6 +178,27 @@ def test_takes_outlive_a_late_failure(monkeypatch, capsys, full_disk):
     assert heard(Model.load(stage.swapped[0]), "come_here", "squat") == expected
 
 
+@pytest.mark.parametrize(("aside", "status"), [(0.1, 0), (1.5, 1)], ids=["a new id", "a bystander"])
+def test_only_somebody_in_the_teachers_place_goes_on_teaching(monkeypatch, capsys, aside, status):
+    stage = Stage(monkeypatch, ["stop"] * 3)  # one is cut short by the change
+    own, keep, taken = stage.frames, lesson.Safekeeping.keep, []
+
+    def frames(_=None):
+        seen = own()
+        moved = seen.joints + np.array([0, aside, 0])
+        return Frames.of_person(seen.stamps, moved, 2) if taken else seen
+
+    def keep_and_leave(safe, take):
+        taken.append(keep(safe, take))
+        monkeypatch.setattr(sitting, "_PATIENCE", 0.5 if status else 60)
+
+    stage.frames = frames
+    monkeypatch.setattr(lesson.Safekeeping, "keep", keep_and_leave)
+    assert main(["teach", "stop", "--takes", "2", *LIVE]) == status
+    out, err = capsys.readouterr()
+    assert ("Person 2 is teaching" in out, "where you stood" in err) == (not status, bool(status))
+
+
 def test_a_sitting_does_not_erase_what_was_taught_meanwhile(monkeypatch, capsys):
     stage = Stage(monkeypatch, ["stop"])
     monkeypatch.setattr(lesson.teach, "rehearse", lambda: two_actions().save("m.npz"))

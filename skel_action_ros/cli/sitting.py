@@ -26,6 +26,7 @@ _PATIENCE = 120.0  # seconds for the teacher to get into place
 _SILENCE = 2.0  # seconds without frames that end a take
 _LEAD_IN = 1.0  # seconds from before the cue, since people start early
 _STEP = 0.3  # metres within the lead-in, past which somebody is still on their way
+_SAME_PLACE = 0.6  # metres
 _ASK = 6.0  # seconds for an answer from somebody who need not come to the keyboard
 _TRIES = 3  # failed takes in a row
 _NOTHING = 8.0  # seconds in a take of nothing
@@ -34,7 +35,8 @@ _NOTHING = 8.0  # seconds in a take of nothing
 class Sitting:
     """The teacher is `person`, or else whoever is nearest and faces the camera.
 
-    They stay the teacher for as long as they are in view.
+    They stay the teacher for as long as they are in view. Once a take has begun, only somebody in
+    their place can follow them, since a tracker may give them a new id.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class Sitting:
         self._link, self._terminal, self._safe = link, terminal, safe
         self._person, self._countdown = person, countdown
         self._teacher: int | None = None
+        self._seen_at = self._place = math.nan, math.nan  # theirs: lately, and at the last GO
         self._label: str | None = ""  # of the last take
         self._recent: deque[Frames] = deque()
 
@@ -117,6 +120,7 @@ class Sitting:
             obstacle, now = self._obstacle(), time.monotonic()
             go = math.inf if obstacle else min(go, now + countdown)
             if now >= go:
+                self._place = self._seen_at
                 return
             if obstacle and now > deadline:
                 raise SkelActionError(f"gave up after {_PATIENCE:.0f} s: {obstacle}")
@@ -138,6 +142,12 @@ class Sitting:
         if rows is None:
             who = "nobody is" if self._person is None else f"person {_name(self._person)} is not"
             return self._link.state.get("trouble") or f"{who} in view: stand 2 to 3 m away"
+        self._seen_at = rows["x"][-1], rows["y"][-1]
+        if (
+            rows["person"][-1] != self._teacher
+            and math.dist(self._seen_at, self._place) > _SAME_PLACE
+        ):
+            return "the teacher is not in view: go back to where you stood"
         if np.isnan(rows["joints"][:, [LEFT_HAND, RIGHT_HAND], 0]).mean() > 0.75:
             return "your hands are out of view: step back"
         if math.hypot(np.ptp(rows["x"]), np.ptp(rows["y"])) > _STEP:

@@ -47,10 +47,12 @@ def find_take(frames: Frames, label: str, name: str, person: int | None = None) 
     if not found:
         raise SkelActionError(
             f"{name}: nothing happens: stand at ease, then move an arm, a leg or the trunk "
-            "clearly (fingers are not seen)"
+            "clearly (fingers are not seen, nor legs that are out of view)"
         )
     rows, burst = max(found, key=lambda pair: _prominence(pair[0]) * min(pair[1].reach, 0.5))
-    if any(other["person"][0] != rows["person"][0] for other, _ in found):
+    if any(
+        other is not rows and np.isin(other["stamp"], rows["stamp"]).any() for other, _ in found
+    ):
         chosen = ids.decode(int(rows["person"][0]))
         _log.warning("%s: several people move, and person %s is taken to teach", name, chosen)
     first, last = max(burst.before, burst.start - _MOST_REST), burst.end + _MOST_REST
