@@ -203,6 +203,8 @@ def labelled(tmp_path, text, start=100.0):
         "start,end,label\n1.5,3,wave\n",
         "start,end,label,person\n101.5,103,wave,\n",
         "\ufeffMonday\r\n\r\nLabel;Start (s);END\r\n;;\r\n wave ;1,5;3\r\n",
+        "start,end,label\n1.5,3,wave\n1.5,3,Wave\n",
+        "start (mm:ss),end (min:s),label\n0:01.5,0:03,wave\n",
         "start  end  label\n0:01.5  0:03  wave\n",
     ],
 )
@@ -224,6 +226,8 @@ def test_column_names_settle_the_clock(tmp_path, kind, start):
         ("start,end,label\n5,4,wave", "line 2"),
         ("start,end,label\n5,,wave", "line 2"),
         ("start,end,label,person\n0,1,wave,8", "no such person"),
+        ("start,end,label\n0,1,wave\n1,1.5,", "line 3.*no label"),
+        ("start (min),end (min),label\n0,0.1,wave", "in seconds"),
         ("0,1,wave", "no header"),
     ],
 )

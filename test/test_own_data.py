@@ -105,3 +105,29 @@ def test_files_that_spell_a_name_differently_mean_the_same(tmp_path):
     shouted = tuple(span._replace(label=span.label.upper()) for span in LABELLED.spans)
     saved(tmp_path, {"Anna_1.csv": LABELLED, "anna_2.csv": replace(LABELLED, spans=shouted)})
     assert described(tmp_path) == {("Anna", take, False, "punch", "bend") for take in "12"}
+
+
+def turned_by(matrix):
+    return replace(PLAIN, frames=replace(PLAIN.frames, joints=PLAIN.frames.joints @ matrix))
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"bend/a_1.csv": PLAIN, "bend/b_1.csv": PLAIN}, ""),
+        (
+            {"bend/a_1.csv": PLAIN, "bend/b_1.csv": turned_by(np.eye(3)[[2, 0, 1]])},
+            "b_1.csv: People",
+        ),
+        ({"bend/a_1.csv": turned_by(np.diag([1, -1, 1]))}, "swap_sides"),
+        ({"bend/ann/1.csv": PLAIN, "punch/ann/1.csv": PLAIN}, "as ann: if those are people"),
+    ],
+)
+def test_data_that_seems_misread_draws_a_warning(tmp_path, caplog, files, words):
+    load_dataset(saved(tmp_path, files))
+    assert len(caplog.messages) == bool(words) and words in caplog.text
+
+
+def test_a_clip_in_a_format_that_is_not_read_is_named(tmp_path, caplog):
+    (saved(tmp_path, {"bend/a_1.csv": PLAIN}) / "bend/a_2.txt").write_text("time,head_x")
+    assert len(load_dataset(tmp_path).recordings) == 1 and "a_2.txt" in caplog.text

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from skel_action_ros.atomic import check_writable
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.io.files.labels import is_label_table
 from skel_action_ros.paths import among_inputs
 from skel_action_ros.recognize.model import BUNDLED, Model, read_description
 from skel_action_ros.text import listed
@@ -17,6 +18,10 @@ def check_output(path: Path, force: bool, inputs: Iterable[str | Path | None] = 
     """
     if path.resolve().parent == BUNDLED.resolve():
         raise SkelActionError(f"{path} is among the bundled models: choose another folder")
+    if is_label_table(path):
+        raise SkelActionError(
+            f"{path} is the name of a label table: choose another, such as my.npz"
+        )
     if path.is_dir() or not path.parent.is_dir():
         raise SkelActionError(f"cannot write {path}: give a file's name in a folder that exists")
     check_writable(path, force=True)

@@ -63,14 +63,13 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _train(arguments: argparse.Namespace) -> "Model":
-    from skel_action_ros.body.recording import Dataset
-    from skel_action_ros.io.datasets import load_background, load_dataset
+    from skel_action_ros.io.datasets import load_background, load_dataset, own_dataset
     from skel_action_ros.io.recordings import read_recordings
     from skel_action_ros.learn.train import train, warnings_about
 
     data, settings = arguments.data, InputSettings.pick(vars(arguments))
     if arguments.labels:
-        dataset = Dataset(data.name, tuple(read_recordings(data, settings, arguments.labels)))
+        dataset = own_dataset(data.name, read_recordings(data, settings, arguments.labels))
     else:
         dataset = load_dataset(data, settings)
     background = load_background(arguments.background, settings)

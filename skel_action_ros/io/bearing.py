@@ -1,5 +1,7 @@
 """Tell from bodies alone whether their unit, axes, joint order and sides were read rightly."""
 
+import logging
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,9 @@ from skel_action_ros.arrays import F64, Array
 from skel_action_ros.body import joints as j
 from skel_action_ros.body.axes import CONVENTIONS, parse_axes
 from skel_action_ros.body.proportions import mostly_human, size_ratios, unit_of
+from skel_action_ros.body.recording import Recording
 
+_SAMPLE = 2000  # bodies
 _UPRIGHT = 50.0  # degrees of tilt
 _SHOULDERS, _HIPS = [j.LEFT_SHOULDER, j.RIGHT_SHOULDER], [j.LEFT_HIP, j.RIGHT_HIP]
 
@@ -55,6 +59,30 @@ def bearing_of(joints: Array, axes: F64) -> Bearing:
             "If a raised right hand then shows as the left, set `mirrored` as well."
         )
     return Bearing(unit, tilt, tilt < _UPRIGHT, mirrored, tuple(findings))
+
+
+def warn_of_misreading(recordings: Sequence[Recording]) -> None:
+    """Log it if people in one recording seem to lie flat, or in all to be back to front."""
+    if not (seen := [r for r in recordings if len(r.frames.ids)]):
+        return
+    each = max(_SAMPLE // len(seen), 8)
+    samples = [r.frames.joints[:: 1 + len(r.frames.ids) // each] for r in seen]
+    flat = [r for r, joints in zip(seen, samples, strict=True) if _lies_flat(joints)]
+    if flat:
+        name = flat[0].name + (f" and {len(flat) - 1} more" if flat[1:] else "")
+        joints, axes = samples[seen.index(flat[0])], flat[0].frames.axes
+    else:
+        name = seen[0].name + (" and the rest" if seen[1:] else "")
+        joints, axes = np.concatenate(samples), seen[0].frames.axes
+    bearing = bearing_of(joints, axes)
+    if flat or bearing.mirrored:
+        logging.getLogger(__name__).warning("%s: %s", name, " ".join(bearing.findings))
+
+
+def _lies_flat(joints: Array) -> bool:
+    """In nearly every frame, which no bow does."""
+    spines = _unit(joints[:, _SHOULDERS].mean(axis=1) - joints[:, _HIPS].mean(axis=1))
+    return bool(np.mean(spines[:, 2] < np.cos(np.radians(_UPRIGHT))) > 0.9)
 
 
 def _unit(vectors: Array) -> F64:

@@ -13,6 +13,7 @@ from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.bags.writer import BagWriter, writing_bag
 from skel_action_ros.io.drivers.decoder import BadMessage
 from skel_action_ros.io.files.journal import journal
+from skel_action_ros.io.files.labels import table_beside
 from skel_action_ros.io.recordings import check_output, is_recording, write_recordings
 from skel_action_ros.ros.feed import Feed
 from skel_action_ros.ros.listening import SAVE_EVERY, Collector, find_feed, listen
@@ -29,6 +30,8 @@ def record(path: Path, settings: InputSettings, namespace: str, seconds: float, 
     A bag holds them as they were sent. Skeleton CSV, and bodies picked out of TF, are decoded.
     """
     check_output(path, force)
+    if table := table_beside(path):
+        raise SkelActionError(f"{table} would label the new recording: choose another name")
     replacing = path.exists() and is_recording(path)
     with tool_node("record", namespace) as node:
         feed = find_feed(node, settings, _PATIENCE)

@@ -1,5 +1,6 @@
 """Tell what kind of labelled data a path holds, and read it."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -9,6 +10,7 @@ from tqdm import tqdm
 
 from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.io.bearing import warn_of_misreading
 from skel_action_ros.io.datasets.cad60 import CAD60
 from skel_action_ros.io.datasets.g3d import G3D, G3D_CLIPS
 from skel_action_ros.io.datasets.kard import KARD
@@ -25,6 +27,9 @@ PUBLISHED = (KARD, CAD60, MSRC12, G3D, G3D_CLIPS, UTKINECT, MSR_ACTION3D, PRECOG
 
 _DEPTH = 4  # folders below the given one in which files may lie
 _DEFAULTS = InputSettings()
+_SHEETS = (".txt", ".xlsx", ".xls", ".ods")  # what a clip may be saved as by mistake
+
+_log = logging.getLogger(__name__)
 
 
 def _contents(folder: Path, depth: int = _DEPTH) -> Iterator[Path]:
@@ -49,12 +54,19 @@ def _shown(recordings: Iterable[Recording], name: str) -> tuple[Recording, ...]:
     return tuple(bar)
 
 
+def own_dataset(name: str, recordings: Iterable[Recording]) -> Dataset:
+    """A user's recordings, with a warning if their axes or sides seem to be misread."""
+    dataset = Dataset(name, _shown(recordings, name))
+    warn_of_misreading(dataset.recordings)
+    return dataset
+
+
 def _load(path: Path, settings: InputSettings, labelled: bool) -> Dataset:
     name = path.resolve().name
     if not path.exists():
         raise SkelActionError(f"{path} does not exist: give a recording or a folder of them")
     if not path.is_dir() or _is_bag(path):
-        return Dataset(name, tuple(read_recordings(path, settings)))
+        return own_dataset(name, read_recordings(path, settings))
     contents = list(_contents(path))
     found = {known: own for known in PUBLISHED if (own := known.select(contents))}
     if len(found) > 1:
@@ -70,9 +82,11 @@ def _load(path: Path, settings: InputSettings, labelled: bool) -> Dataset:
             f"{path} holds no known dataset and no recordings: give a labelled CSV or bag, or a "
             "folder of LABEL/SUBJECT_TAKE.csv"
         )
+    if unread := [p for p in contents if p.suffix.lower() in _SHEETS and p.parent != path]:
+        _log.warning("%s and any like it are left out: save clips as .csv", unread[0])
     if labelled:
-        return Dataset(name, _shown(read_folder(path, paths, settings), name))
-    return Dataset(name, _shown((r for one in paths for r in read_recordings(one, settings)), name))
+        return own_dataset(name, read_folder(path, paths, settings))
+    return own_dataset(name, (r for one in paths for r in read_recordings(one, settings)))
 
 
 def load_dataset(path: str | Path, settings: InputSettings = _DEFAULTS) -> Dataset:

@@ -1,5 +1,7 @@
 """A user's own data: labelled recordings, and clips laid out as `LABEL/SUBJECT_TAKE`."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -11,7 +13,7 @@ from skel_action_ros.body.recording import NO_ACTION, Recording, Span
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.recordings import IDLE_TAG, read_recordings
 from skel_action_ros.settings.input import InputSettings
-from skel_action_ros.text import folded
+from skel_action_ros.text import folded, listed
 
 _PERFORMER = 2  # times as many frames as anyone else in a clip
 
@@ -56,6 +58,7 @@ def read_folder(root: Path, paths: Sequence[Path], settings: InputSettings) -> I
     A file with no labels takes its folder's name, and is refused where that would be a guess.
     """
     spellings: dict[tuple[str, str], str] = {}
+    guessed: dict[str, set[Path]] = defaultdict(set)  # the folders that gave each label
     for folder, inside in groupby(sorted(paths, key=lambda p: p.parent), lambda p: p.parent):
         files = {
             path: [_respelled(_named(path, r), spellings) for r in read_recordings(path, settings)]
@@ -68,9 +71,16 @@ def read_folder(root: Path, paths: Sequence[Path], settings: InputSettings) -> I
             if labels[path] or idle or folder.name.lower() in NO_ACTION:
                 yield from recordings
             elif is_label:
+                guessed[folder.name].add(folder)
                 yield from (_as_clip(recording, folder.name) for recording in recordings)
             else:
                 raise SkelActionError(
                     f"{path} has no labels: add a `label` column or a label table, or put it in a "
                     "folder named for its action, or `background`, and give the folder above"
                 )
+    if any(len(folders) > 1 for folders in guessed.values()):
+        logging.getLogger(__name__).warning(
+            "clips are labelled by their own folder, as %s: if those are people, lay them out as "
+            "LABEL/SUBJECT_TAKE.csv",
+            listed(guessed),
+        )

@@ -154,7 +154,7 @@ def _checked_times(block: Block, times: F64) -> F64:
     if (steps < 0).sum() > max(3, 0.4 * len(steps)):
         row = int(np.argmax(np.diff(times) < 0)) + 1
         raise block.error(row, "the rows are not in order of time: sort them")
-    if len(steps) > 3 and (step := np.median(steps)) >= 2:
+    if len(steps) > 3 and (step := np.median(steps)) >= 1:
         raise block.error(1, f"the time moves by {step:g} a frame: give it in seconds")
     return np.ascontiguousarray(times)
 

@@ -1,5 +1,6 @@
 """Label tables: a row for each performance, with its start, end, label and perhaps person."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _ENDINGS = (".labels.csv", "_labels.csv", "-labels.csv")
 _LABEL = ("label", "action")
 _START = tuple(f"start{end}" for end in ("", "_time", "_s", "_stamp", "_offset"))
 _END = tuple(name.replace("start", "end") for name in _START)
+_OTHER_UNIT = re.compile(r"[(\[]\s*(m|min(ute)?s?|h|hours?|ms(ec)?|frames?)\s*[)\]]", re.IGNORECASE)
 _SLACK = 1.0  # seconds by which a span may overhang the recording
 _SAME_CLOCK = 0.1  # seconds; a recording that starts this near zero has only one clock
 
@@ -40,7 +42,7 @@ def read_labels(path: Path, frames: Frames) -> tuple[Span, ...]:
     `start_stamp` or `start_offset` say which.
     """
     with open_table(path, _is_header, "start, end and label") as table:
-        spans = sorted(_spans(table, frames), key=lambda span: span.start)
+        spans = sorted(dict.fromkeys(_spans(table, frames)), key=lambda span: span.start)
     first, last = float(frames.stamps.min()), float(frames.stamps.max())
     origins = [0.0] * ("start_offset" not in table.names) + [first] * (
         "start_stamp" not in table.names
@@ -94,6 +96,11 @@ def _is_header(cells: list[str]) -> bool:
 
 def _spans(table: Table, frames: Frames) -> Iterator[Span]:
     start, end = (table.column(*names) or 0 for names in (_START, _END))
+    for title in (table.header[column] for column in (start, end)):
+        if _OTHER_UNIT.search(title):
+            raise SkelActionError(
+                f"{table.path} has the column {title!r}: give its times in seconds"
+            )
     people = set(np.unique(frames.ids).tolist())
     for block in table.blocks():
         labels = block.texts(table.column(*_LABEL))
@@ -106,7 +113,6 @@ def _spans(table: Table, frames: Frames) -> Iterator[Span]:
             if codes[row] != ids.NO_ID and codes[row] not in people:
                 known = ", ".join(str(ids.decode(code)) for code in sorted(people)[:10])
                 raise block.error(row, f"no such person is in the recording: give one of {known}")
-            if labels[row]:
-                yield Span(
-                    first, last, labels[row], None if codes[row] == ids.NO_ID else codes[row]
-                )
+            if not labels[row]:
+                raise block.error(row, "the row has no label: give its action, or `none`")
+            yield Span(first, last, labels[row], None if codes[row] == ids.NO_ID else codes[row])

@@ -70,8 +70,8 @@ def _subjects(items: Sequence[Item]) -> list[str]:
     for item in items:
         if not item.subject:
             raise SkelActionError(
-                f"{item.name} does not say who performs: add a `subject` column, name clips "
-                "SUBJECT_TAKE, or choose --protocol setup-b, which splits at random"
+                f"{item.name} does not say who performs: give the recording a `subject` column, "
+                "name clips SUBJECT_TAKE, or choose --protocol setup-b, which splits at random"
             )
     subjects = sorted({item.subject for item in items}, key=lambda name: (natural(name), name))
     if len(subjects) < 2:
