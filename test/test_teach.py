@@ -212,6 +212,13 @@ def test_input_settings_are_not_ignored_for_arrays():
         teach("stop", shown("stop"), mirrored=True)
 
 
+def test_letter_case_does_not_make_another_action():
+    stream = script(["squat", "squat"], 7, person=1)
+    loud = replace(stream, spans=tuple(span._replace(label="SQUAT") for span in stream.spans))
+    model = teach("Squat", loud, two_actions())
+    assert model.labels == two_actions().labels and kept(model).count("squat") == 4
+
+
 def test_an_accent_is_the_same_however_it_is_encoded():
     model = teach("caf\u00e9", shown("stop"))
     assert teach("cafe\u0301", shown("stop", [3]), model).labels == model.labels

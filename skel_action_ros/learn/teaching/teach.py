@@ -1,7 +1,6 @@
 """Add actions to a model from a few takes, and silence false events."""
 
 import logging
-import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -27,7 +26,7 @@ from skel_action_ros.learn.teaching.takes import cut_takes
 from skel_action_ros.recognize.model import Model, check_labels, model_path
 from skel_action_ros.recognize.recognizer import Recognizer
 from skel_action_ros.settings.input import InputSettings
-from skel_action_ros.text import listed
+from skel_action_ros.text import folded, listed
 
 Base = Model | str | Path | None
 
@@ -102,14 +101,11 @@ def open_base(base: Base) -> Model:
 def clean_labels(labels: Iterable[str], known: Sequence[str] = ()) -> list[str]:
     """The labels as typed, less repeats and spaces at their ends.
 
-    One that differs from a `known` one only in how its accents are encoded is that one.
+    One that differs from a `known` one only in letter case, spacing or encoding is that one.
     """
-    spellings = {unicodedata.normalize("NFC", label): label for label in known}
+    spellings = {folded(label): label for label in known}
     checked = [check_labels([label])[0].strip() for label in labels]
-    checked = [
-        label if label in known else spellings.get(unicodedata.normalize("NFC", label), label)
-        for label in checked
-    ]
+    checked = [n if n in known else spellings.setdefault(folded(n), n) for n in checked]
     for label in (label for label in checked if label.lower() in NO_ACTION):
         raise SkelActionError(
             f"{label!r} is no action: teach --nothing adds such takes, and forget --takes "
