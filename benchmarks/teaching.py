@@ -46,11 +46,13 @@ from skel_action_ros.recognize.classifier import Classifier
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.settings.features import FeatureSettings
+from skel_action_ros.settings.recognition import SpottingSettings
 
 NAMES = {"msrc12": "MSRC-12", "precog": "PRECOG"}
 OURS, DTW = "ours", "subsequence DTW"
 CURVE = (1, 2, 3, 5)  # takes
 CURVE_TEACHERS, QUICK_TEACHERS, TUNING_TEACHERS, OTHERS = 3, 3, 3, 3
+SENSITIVITIES = (0.5, 0.3, 0.2)
 FEW = 3  # actions, where the rest are unknown
 
 Listen = Callable[[Run], list[Event]]
@@ -127,8 +129,8 @@ def _daily(name: str, labels: tuple[str, ...]) -> list[Recording]:
     return [r for other in EVERYDAY[name] if other != "cad60" for r in free_of(other, labels)]
 
 
-def _listener(model: Model) -> Listen:
-    return lambda run: Classifier(model).run(run)
+def _listener(model: Model, **settings: float) -> Listen:
+    return lambda run: Classifier(model, SpottingSettings(**settings)).run(run)
 
 
 def _ours(lesson: Lesson) -> tuple[Listen, float]:
@@ -284,6 +286,27 @@ def _unknown_table(most: int | None, flags) -> None:
         _row(NAMES[name], who, f"{found['f1']:.3f}", f"{found['recall']:.1%}", false)
 
 
+def _sensitivity_table() -> None:
+    """On odd people alone, so that no default is chosen by it on the test people."""
+    _head("By sensitivity, two takes", "", "", "same person", "other people", "false an hour")
+    for name in NAMES:
+        scores: dict[float, list] = {sensitivity: [] for sensitivity in SENSITIVITIES}
+        for person in _people(name, even=False):
+            lesson, model = _lesson(name, person, 2), None
+            for label, shown in lesson.shown.items():
+                model = teach(label, shown, model)
+            calm = [*free_of("cad60", lesson.shown), *_daily(name, tuple(sorted(lesson.shown)))]
+            calm = [recording for recording in calm if int(recording.subject) % 2]
+            for sensitivity, own in scores.items():
+                score = partial(_score, _listener(model, sensitivity=sensitivity))
+                same = score(_streams(name, person), lesson.used)
+                own.append((same, score(_others(name, person)), score(calm)))
+        for sensitivity, own in scores.items():
+            same, others, false = map(total, zip(*own, strict=True))
+            cells = f"{same.f1:.3f}", f"{others.f1:.3f}", f"{false.false_per_hour:.1f}"
+            _row(NAMES[name], str(sensitivity), *cells)
+
+
 def _cost_to_bundled(quick: bool) -> None:
     """Each MSRC-12 gesture that the bundled model lacks is taught to it alone, from two takes."""
     bundled, teacher = open_base("bundled"), _people("msrc12", not quick)[0]
@@ -332,6 +355,7 @@ def main() -> None:
     _unknown_table(most, flags)
     if not flags.quick:
         _table("By the number of takes", CURVE, CURVE_TEACHERS, flags)
+        _sensitivity_table()
     _cost_to_bundled(flags.quick)
 
 
