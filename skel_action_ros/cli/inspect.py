@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _Report = tuple[dict[str, Any], list[tuple[str, str]]]  # for JSON, and as lines for people
 
+_TRAITS = {"sided": "sided", "one_armed": "one-armed"}  # in a model's `info`, and as shown
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a recording, a model's .npz, or `bundled`")
@@ -72,7 +74,7 @@ def _model(name: str) -> _Report:
         ("model", model.source),
         ("method", model.method),
         ("labels", listed(model.labels)),
-        *([("sided", listed(model.info["sided"]))] if model.info.get("sided") else []),
+        *((name, listed(own)) for key, name in _TRAITS.items() if (own := model.info.get(key))),
         *(("takes", f"{listed([label])}: {_ranges(numbers)}") for label, numbers in takes.items()),
         ("settings", ", ".join(f"{key} {value}" for key, value in asdict(model.features).items())),
         *(("data", _source(source)) for source in model.info.get("data", ())),
