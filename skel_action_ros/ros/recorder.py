@@ -59,10 +59,10 @@ def record(path: Path, settings: InputSettings, namespace: str, seconds: float, 
                     write_recordings([Recording(feed.topic, frames)], path, force=force)
                 return count
             with writing_bag(path, force) as bag:
-                gather(saver := _Saver(bag, feed))
+                gather(saver := _Saver(bag, feed, replacing))
                 if not count:
                     raise nothing
-                if replacing and not saver.saw_somebody:
+                if saver.awaits_somebody:
                     bag.save()
                     raise SkelActionError(
                         f"nobody was in view, so {path} is left as it is: the messages are in "
@@ -72,16 +72,17 @@ def record(path: Path, settings: InputSettings, namespace: str, seconds: float, 
 
 
 class _Saver:
-    """Writes each message to a bag, and notices whether any holds a body."""
+    """Writes each message to a bag. While it `awaits_somebody`, it decodes them to find a body."""
 
-    def __init__(self, bag: BagWriter, feed: Feed) -> None:
-        self.saw_somebody = False
+    def __init__(self, bag: BagWriter, feed: Feed, awaits_somebody: bool) -> None:
+        self.awaits_somebody = awaits_somebody
         self._bag, self._feed, self._saved = bag, feed, time.monotonic()
 
     def __call__(self, data: bytes) -> None:
         self._bag.write(self._feed.topic, self._feed.type_name, time.time(), data)
-        with suppress(BadMessage):
-            self.saw_somebody = self.saw_somebody or bool(self._feed.decoder.decode(data))
+        if self.awaits_somebody:
+            with suppress(BadMessage):
+                self.awaits_somebody = not self._feed.decoder.decode(data)
         if time.monotonic() - self._saved > SAVE_EVERY:
             self._bag.save()
             self._saved = time.monotonic()
