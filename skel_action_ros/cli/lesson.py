@@ -42,7 +42,7 @@ class Lesson:
         if arguments.nothing:
             teach.check_has_actions(self._model)
         else:
-            teach.clean_labels([*known, *self._labels])  # not too many
+            teach.clean_labels([*known, *self._labels], known)  # not too many
         for label in self._model.info.get("sided", ()):
             if arguments.either_side and label in self._labels:
                 self._terminal.warn(f"{label} stays sided: to change that, forget it first")
