@@ -133,12 +133,18 @@ def _listener(model: Model, **settings: float) -> Listen:
     return lambda run: Classifier(model, SpottingSettings(**settings)).run(run)
 
 
-def _ours(lesson: Lesson) -> tuple[Listen, float]:
-    """The listener, and the seconds from the last action's takes to a recogniser."""
+def _taught(lesson: Lesson) -> tuple[Model, float]:
+    """The model, and when the teaching of its last action began."""
     model = None
     for label, shown in lesson.shown.items():
         began = time.perf_counter()
         model = teach(label, shown, model)
+    return model, began
+
+
+def _ours(lesson: Lesson) -> tuple[Listen, float]:
+    """The listener, and the seconds from the last action's takes to a recogniser."""
+    model, began = _taught(lesson)
     with TemporaryDirectory() as folder:
         model.save(Path(folder, "taught.npz"))
         Recognizer.load(Path(folder, "taught.npz"))
@@ -292,9 +298,8 @@ def _sensitivity_table() -> None:
     for name in NAMES:
         scores: dict[float, list] = {sensitivity: [] for sensitivity in SENSITIVITIES}
         for person in _people(name, even=False):
-            lesson, model = _lesson(name, person, 2), None
-            for label, shown in lesson.shown.items():
-                model = teach(label, shown, model)
+            lesson = _lesson(name, person, 2)
+            model, _ = _taught(lesson)
             calm = [*free_of("cad60", lesson.shown), *_daily(name, tuple(sorted(lesson.shown)))]
             calm = [recording for recording in calm if int(recording.subject) % 2]
             for sensitivity, own in scores.items():
