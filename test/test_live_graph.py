@@ -311,9 +311,8 @@ def test_the_examples_run_and_a_stalled_subscriber_holds_nobody_up(live):
     twists = live.collect(Twist, "cmd_vel_gesture", lambda twist: twist.linear.x)
     greet = live.python(ROOT / "examples" / "greet.py", *remap)
     tree = live.python(ROOT / "examples" / "behaviour_tree.py", WAVE, *remap)
-    creep = live.python(
-        ROOT / "examples" / "creep.py", *remap, "-p", f"label:={WAVE}", "-p", "timeout:=9.0"
-    )
+    creeping = ROOT / "examples" / "creep.py", *remap, "-p", f"label:={WAVE}", "-p", "timeout:=9.0"
+    creep = live.python(*creeping)
     until(lambda: "Wave at" in greet.output and "patrolling" in tree.output)
     until(lambda: live.node.count_subscribers(f"{live.namespace}/action/state") >= 4)
     with live.holding(live.camera):
@@ -328,15 +327,24 @@ def test_the_examples_run_and_a_stalled_subscriber_holds_nobody_up(live):
     until(lambda: time.monotonic() > stopped + 1.5)
     greet.send_signal(signal.SIGCONT)
 
-    with live.holding(live.camera):
-        until(lambda: twists[-1] > 0)
-        creep.send_signal(stop_signals()[-1])  # a dropped terminal, unless under nohup
-        assert creep.finish() == 0
-        until(lambda: twists[-1] == 0)
+    def stop_while_moving(program, number):
+        with live.holding(live.camera):
+            until(lambda: twists[-1] > 0)
+            program.send_signal(number)
+            assert program.finish() == 0
+            until(lambda: twists[-1] == 0)
+
+    stop_while_moving(creep, signal.SIGTERM)
     for program in (greet, tree):
         program.send_signal(signal.SIGINT)
         assert program.finish() == 0
     assert greet.output.count("Hello") <= greetings + 1, "a stale wave was greeted"
+
+    until(lambda: live.node.count_subscribers(f"{live.namespace}/action/events") == 1)
+    creep = live.python(*creeping)
+    until(lambda: live.node.count_subscribers(f"{live.namespace}/action/events") == 2)
+    live.ready()
+    stop_while_moving(creep, stop_signals()[-1])  # a dropped terminal, unless under nohup
 
 
 def test_a_bag_is_refused_beside_a_live_recogniser(live, tmp_path):
