@@ -85,8 +85,8 @@ setup(
     entry_points={
         "console_scripts": [
             f"skel-action = {NAME}.cli.main:main",
-            f"skeleton_features = {NAME}.ros.main:skeleton_features",
-            f"action_classifier = {NAME}.ros.main:action_classifier",
+            f"skeleton_features = {NAME}.ros.launching.main:skeleton_features",
+            f"action_classifier = {NAME}.ros.launching.main:action_classifier",
         ]
     },
     zip_safe=False,

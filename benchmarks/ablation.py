@@ -12,11 +12,11 @@ from functools import cache
 import numpy as np
 
 from benchmarks import data, running
+from skel_action_ros.learn.clips.fused import FusedClassifier
 from skel_action_ros.learn.evaluation.cutting import cut_clips
 from skel_action_ros.learn.evaluation.evaluate import heard, listen
 from skel_action_ros.learn.evaluation.protocols import split
 from skel_action_ros.learn.fused import everyday, fused_model
-from skel_action_ros.learn.fused.fused_clips import FusedClassifier
 from skel_action_ros.recognize.recognizer import Recognizer
 
 TENSOR = ("spatial", "temporal")

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from skel_action_ros.body.joints import PARENT, REST, TORSO
-from skel_action_ros.learn.clips import clip_rows
+from skel_action_ros.learn.clips.checks import clip_rows
 from skel_action_ros.learn.evaluation.cutting import Clip, resample
 from skel_action_ros.learn.evaluation.protocols import Fold
 from skel_action_ros.settings.features import FeatureSettings

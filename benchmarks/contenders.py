@@ -7,12 +7,12 @@ from functools import cache, partial
 
 from benchmarks import clip_peers, data
 from benchmarks.sliding import SlidingMiniRocket
-from skel_action_ros.body import synthetic
+from skel_action_ros import synthetic
 from skel_action_ros.body.recording import Dataset, Recording
+from skel_action_ros.learn.augment.random_gestures import flailing
 from skel_action_ros.learn.evaluation import evaluate
 from skel_action_ros.learn.evaluation.protocols import labels_of, split
 from skel_action_ros.learn.evaluation.splice import idle_stretches
-from skel_action_ros.learn.flailing import flailing
 from skel_action_ros.learn.train import train
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.recognize.recognizer import Recognizer

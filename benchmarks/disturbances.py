@@ -7,9 +7,9 @@ import numpy as np
 
 from skel_action_ros.body import joints as body
 from skel_action_ros.body.frames import Frames
-from skel_action_ros.body.synthetic.figure import turned
 from skel_action_ros.io.datasets.published import one_person
 from skel_action_ros.learn.evaluation.cutting import resample, timed_track
+from skel_action_ros.synthetic.figure import turned
 
 _PITCH, _YAW = 1, 2
 

@@ -19,10 +19,10 @@ from visualization_msgs.msg import MarkerArray
 from benchmarks import rows
 from benchmarks.rows import row
 from benchmarks.stage import SINGLE, TWO_NODES, Stage, azure_messages, python
-from skel_action_ros.body.synthetic import script
-from skel_action_ros.ros.feature_message import FeatureReader
-from skel_action_ros.ros.loopback import loopback
+from skel_action_ros.ros.launching.loopback import loopback
+from skel_action_ros.ros.nodes.feature_message import FeatureReader
 from skel_action_ros.ros.session import tool_node
+from skel_action_ros.synthetic import script
 
 ACTIONS = ("side_kick", "high_arm_wave", "forward_kick", "bend", "hand_clap")
 WARM_UP = 2.0  # seconds

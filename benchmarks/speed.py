@@ -58,7 +58,7 @@ def frame(scale):
 
 def papers(scale):
     """We start from joints and end at events. The plain versions go from postures to scores."""
-    sys.path.append(str(Path(__file__).parents[1] / "test"))
+    sys.path.append(str(Path(__file__).parents[1] / "test" / "helpers"))
     from naive import LiveAmmd, LiveTensor
 
     for model, plain in ((ammd_model(), LiveAmmd), (open_model("", "tensor"), LiveTensor)):

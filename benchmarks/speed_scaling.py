@@ -17,7 +17,7 @@ from skel_action_ros.io.drivers.catalog import DRIVERS
 from skel_action_ros.io.recordings import write_recordings
 from skel_action_ros.learn.fused.fused_model import PER_LABEL
 from skel_action_ros.recognize.model import open_model
-from skel_action_ros.recognize.readout import MEMORIES
+from skel_action_ros.recognize.papers.readout import MEMORIES
 
 EACH = "µs a person-frame"
 

@@ -14,7 +14,7 @@ from visualization_msgs.msg import MarkerArray
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.io.cdr_writer import split_stamp
 from skel_action_ros.io.drivers.encoders import encode_frames
-from skel_action_ros.ros.loop import Loop
+from skel_action_ros.ros.nodes.loop import Loop
 
 PERIOD = 1 / 30
 SINGLE, TWO_NODES = "single", "two_nodes"

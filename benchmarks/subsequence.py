@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skel_action_ros.body import synthetic
+from skel_action_ros import synthetic
 from skel_action_ros.body.joints import mirrored
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.features.stream import Run, extract, stream_for

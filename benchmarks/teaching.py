@@ -39,7 +39,7 @@ from skel_action_ros.learn.evaluation.metrics import (
     score_events,
     total,
 )
-from skel_action_ros.learn.teaching.shown import agreeing
+from skel_action_ros.learn.teaching.sources import agreeing
 from skel_action_ros.learn.teaching.takes import find_take
 from skel_action_ros.learn.teaching.teach import add_takes, names_a_side, open_base
 from skel_action_ros.recognize.classifier import Classifier

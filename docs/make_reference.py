@@ -39,7 +39,7 @@ ros2 param set /action_classifier max_range 3.0    # those marked live
 def command_parser(name):
     """The parser of `skel-action NAME`."""
     parser = argparse.ArgumentParser(prog=f"skel-action {name}")
-    import_module(f"skel_action_ros.cli.{name}").add_arguments(parser)
+    import_module(f"skel_action_ros.cli.commands.{name}").add_arguments(parser)
     return parser
 
 

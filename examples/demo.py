@@ -11,13 +11,13 @@ from collections import deque
 from pathlib import Path
 
 from skel_action_ros import Event, SkelActionError
-from skel_action_ros.body.synthetic import script
 from skel_action_ros.io.drivers.catalog import open_decoder
 from skel_action_ros.io.recordings import write_recordings
 from skel_action_ros.recognize.model import read_description
 from skel_action_ros.ros.installed import require_ros
-from skel_action_ros.ros.loopback import loopback
+from skel_action_ros.ros.launching.loopback import loopback
 from skel_action_ros.settings.input import InputSettings
+from skel_action_ros.synthetic import script
 
 SCRIPT = ("high_arm_wave", "side_kick", "hand_clap", "bend", "two_hand_wave")
 
@@ -44,7 +44,7 @@ class Listener:
         self.frames.append((self.stamp(data), info["source_timestamp"] * 1e-9))
 
     def tick(self):
-        from skel_action_ros.ros import replay
+        from skel_action_ros.ros.inputs import replay
 
         for topic, _ in () if self.tap else self.node.get_topic_names_and_types():
             if topic.endswith(f"/{replay.SKELETONS}"):
@@ -60,7 +60,7 @@ class Listener:
             self.count += 1
 
     def stamp(self, envelope):
-        from skel_action_ros.ros.replay import unwrap
+        from skel_action_ros.ros.inputs.replay import unwrap
 
         _, type_name, data = unwrap(envelope)
         self.decoder = self.decoder or open_decoder(type_name, InputSettings())
@@ -72,7 +72,7 @@ class Listener:
 
 
 def play(bag):
-    from skel_action_ros.ros.loop import Loop
+    from skel_action_ros.ros.nodes.loop import Loop
     from skel_action_ros.ros.session import tool_node
 
     command = [sys.executable, "-m", "skel_action_ros", "run", "--log-level=error", f"--bag={bag}"]

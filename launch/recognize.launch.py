@@ -1,6 +1,6 @@
 """Recognise actions from a camera's skeletons or from a bag.
 
-The graph itself is `skel_action_ros.ros.graph`, which `skel-action run` shares.
+The graph itself is `skel_action_ros.ros.launching.graph`, which `skel-action run` shares.
 """
 
 import signal
@@ -12,7 +12,7 @@ from launch.events.process import SignalProcess
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
-from skel_action_ros.ros.graph import RESPAWN_DELAY, Graph, Next
+from skel_action_ros.ros.launching.graph import RESPAWN_DELAY, Graph, Next
 from skel_action_ros.settings.graph import GRAPH_GROUPS
 from skel_action_ros.settings.nodes import declarations
 

@@ -10,7 +10,7 @@ __version__ = "0.6.0"
 
 _EXPORTS = {
     "JOINTS": "body.joints",
-    "ActionClassifier": "learn.estimator",
+    "ActionClassifier": "learn.clips.estimator",
     "ActionClient": "ros.client",
     "Event": "recognize.events",
     "Recognizer": "recognize.recognizer",
@@ -32,7 +32,7 @@ __all__ = [
 if TYPE_CHECKING:
     from skel_action_ros.body.joints import JOINTS
     from skel_action_ros.errors import SkelActionError
-    from skel_action_ros.learn.estimator import ActionClassifier
+    from skel_action_ros.learn.clips.estimator import ActionClassifier
     from skel_action_ros.learn.teaching.forgetting import forget
     from skel_action_ros.learn.teaching.teach import teach
     from skel_action_ros.recognize.events import Event

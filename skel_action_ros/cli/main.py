@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:
-            module = import_module(f"skel_action_ros.cli.{name}")
+            module = import_module(f"skel_action_ros.cli.commands.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments, unknown = parser.parse_known_args(words)

@@ -8,11 +8,11 @@ import numpy as np
 
 from skel_action_ros.arrays import F32, F64
 from skel_action_ros.body.frames import Frames
-from skel_action_ros.body.synthetic import ACTIONS, everyday, script
 from skel_action_ros.io.drivers.catalog import DRIVERS, open_decoder
 from skel_action_ros.io.drivers.encoders import encode_frames
 from skel_action_ros.recognize.recognizer import Recognizer
 from skel_action_ros.settings.input import InputSettings
+from skel_action_ros.synthetic import ACTIONS, everyday, script
 
 RATE = 30.0  # Hz
 _ROW, _SPACING = 8, 1.5  # people side by side, and the metres between them

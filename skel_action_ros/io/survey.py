@@ -10,7 +10,7 @@ from skel_action_ros.body import ids
 from skel_action_ros.body import joints as j
 from skel_action_ros.body.axes import describe_axes
 from skel_action_ros.body.frames import Frames
-from skel_action_ros.io.bearing import Bearing, bearing_of
+from skel_action_ros.io.orientation import Bearing, bearing_of
 from skel_action_ros.io.timeline import stamped
 from skel_action_ros.settings.recognition import LOST_AFTER
 

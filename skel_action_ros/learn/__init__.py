@@ -1,1 +1,1 @@
-"""Training, teaching, protocols, metrics and plots."""
+"""Training, teaching and evaluation."""

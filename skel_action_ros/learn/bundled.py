@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from skel_action_ros.body import synthetic
+from skel_action_ros import synthetic
 from skel_action_ros.body.recording import Recording
-from skel_action_ros.body.synthetic.styles import in_every_style
 from skel_action_ros.io.datasets import load_dataset
 from skel_action_ros.learn.fused import everyday, lookalikes
 from skel_action_ros.learn.train import train
 from skel_action_ros.recognize.model import BUNDLED
+from skel_action_ros.synthetic.styles import in_every_style
 
 _PEOPLE = range(1000, 1009)  # synthetic; tests and the demo use others
 # More of the everyday movement that is none of its actions.

@@ -19,7 +19,7 @@ from skel_action_ros.body.recording import Recording, Span
 from skel_action_ros.features import motion
 from skel_action_ros.features.row import NEVER_UPRIGHT, ROW
 from skel_action_ros.features.stream import stream_for
-from skel_action_ros.learn.bones import assembled, directions
+from skel_action_ros.learn.augment.bones import assembled, directions
 from skel_action_ros.settings.features import FeatureSettings
 
 BACKGROUND, UNSURE = -1, -2

@@ -6,6 +6,8 @@ from typing import Protocol
 from skel_action_ros.arrays import F32, Records
 from skel_action_ros.recognize.model import Model
 
+_MODULES = {"fused": "fused.scorer", "ammd": "papers.ammd", "tensor": "papers.tensor"}
+
 
 class Scorer(Protocol):
     """Scores rows. It keeps state for each slot, and starts afresh when a row's `born` changes."""
@@ -19,6 +21,6 @@ class Scorer(Protocol):
 
 def open_scorer(model: Model, slots: int) -> Scorer:
     """The scorer of the model's method, which checks the model's arrays."""
-    module = import_module(f"skel_action_ros.recognize.{model.method}")
+    module = import_module(f"skel_action_ros.recognize.{_MODULES[model.method]}")
     scorer: Scorer = getattr(module, f"{model.method.capitalize()}Scorer")(model, slots)
     return scorer

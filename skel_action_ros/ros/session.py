@@ -13,7 +13,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from skel_action_ros.paths import expanded
-from skel_action_ros.ros.graph import absolute_namespace
+from skel_action_ros.ros.launching.graph import absolute_namespace
 
 _SERIALS = count(1)  # no two nodes may share a name
 

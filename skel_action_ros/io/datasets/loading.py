@@ -10,7 +10,6 @@ from tqdm import tqdm
 
 from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.io.bearing import warn_of_misreading
 from skel_action_ros.io.datasets.cad60 import CAD60
 from skel_action_ros.io.datasets.g3d import G3D, G3D_CLIPS
 from skel_action_ros.io.datasets.kard import KARD
@@ -19,6 +18,7 @@ from skel_action_ros.io.datasets.msrc12 import MSRC12
 from skel_action_ros.io.datasets.own import read_folder
 from skel_action_ros.io.datasets.precog import PRECOG
 from skel_action_ros.io.datasets.utkinect import UTKINECT
+from skel_action_ros.io.orientation import warn_of_misreading
 from skel_action_ros.io.recordings import is_recording, read_recordings
 from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings

@@ -1,1 +1,1 @@
-"""Protocols, metrics and the report."""
+"""Protocols and metrics."""

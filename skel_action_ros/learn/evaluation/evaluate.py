@@ -9,7 +9,7 @@ import numpy as np
 
 from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.learn.estimator import ActionClassifier
+from skel_action_ros.learn.clips.estimator import ActionClassifier
 from skel_action_ros.learn.evaluation.cutting import Clip, cut_clips
 from skel_action_ros.learn.evaluation.metrics import person_seconds, score_events
 from skel_action_ros.learn.evaluation.outcomes import (

@@ -15,9 +15,9 @@ from skel_action_ros.arrays import F32, Array
 from skel_action_ros.body import joints as body
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Recording, Span
-from skel_action_ros.body.synthetic.figure import turned
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.evaluation.cutting import Clip, resample, timed_track
+from skel_action_ros.synthetic.figure import turned
 
 _LIMB_SPEED = 0.5  # m/s, on the way to and from the rest pose
 _TURN_SPEED = 60.0  # degrees a second
@@ -100,7 +100,9 @@ def _sway(idle: Sequence[F32], count: int, random: np.random.RandomState) -> Arr
         stretch = idle[random.randint(len(idle))][:left]
         mean = stretch.mean(axis=0)
         fade = np.minimum(1.0, 3 * np.sin(np.linspace(0, np.pi, len(stretch))))
-        pieces.append(fade[:, None, None] * turned(stretch - mean, _UP, -_yaw(mean)))
+        pieces.append(
+            fade[:, None, None] * turned((stretch - mean).astype(float), _UP, -_yaw(mean))
+        )
     return np.asarray(np.nan_to_num(np.concatenate(pieces)))
 
 

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
+from skel_action_ros import synthetic
 from skel_action_ros.arrays import F32
-from skel_action_ros.body import synthetic
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.learn.evaluation.cutting import Clip, cut_clips
 from skel_action_ros.learn.evaluation.splice import idle_stretches, splice

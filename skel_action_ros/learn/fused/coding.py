@@ -6,7 +6,7 @@ from numpy.random import Generator
 from skel_action_ros.arrays import F32, I64
 from skel_action_ros.features.stream import stream_for
 from skel_action_ros.learn.examples import Example
-from skel_action_ros.recognize.encoder import Encoder
+from skel_action_ros.recognize.fused.encoder import Encoder
 from skel_action_ros.recognize.model import Model
 
 

@@ -11,19 +11,19 @@ from itertools import chain
 import numpy as np
 from numpy.random import Generator
 
+from skel_action_ros import synthetic
 from skel_action_ros.arrays import F32, I64
-from skel_action_ros.body import synthetic
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Recording
-from skel_action_ros.body.synthetic import habits
-from skel_action_ros.learn.augment import varied
+from skel_action_ros.learn.augment.random_gestures import flailing
+from skel_action_ros.learn.augment.variation import varied
 from skel_action_ros.learn.examples import Example, examples_of
-from skel_action_ros.learn.flailing import flailing
 from skel_action_ros.learn.fused import ridge
 from skel_action_ros.learn.fused.coding import Coder
 from skel_action_ros.learn.fused.projection import draw_projection
 from skel_action_ros.recognize.model import BUNDLED, Model
 from skel_action_ros.settings.features import FeatureSettings
+from skel_action_ros.synthetic import habits
 
 PATH = BUNDLED / "everyday.npz"
 NO_LABEL = "nothing"  # a model file needs one; this model has no head

@@ -8,8 +8,8 @@ import numpy as np
 from skel_action_ros.arrays import F32
 from skel_action_ros.learn.fused import ridge, staging
 from skel_action_ros.learn.fused.lessons import Batch
-from skel_action_ros.recognize import stages
-from skel_action_ros.recognize.fused import looks_of
+from skel_action_ros.recognize.fused import stages
+from skel_action_ros.recognize.fused.scorer import looks_of
 from skel_action_ros.recognize.model import Model
 
 _SAMPLE = 150  # codes of each label, kept for prototypes and gates

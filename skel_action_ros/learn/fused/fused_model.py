@@ -20,9 +20,9 @@ from skel_action_ros.learn.fused import ridge, sides, staging, tuning
 from skel_action_ros.learn.fused.evidence import Evidence, gather
 from skel_action_ros.learn.fused.lessons import Batch, Traits, batches, traits_of
 from skel_action_ros.learn.fused.prototypes import prototypes_of
-from skel_action_ros.recognize import encoder, stages
-from skel_action_ros.recognize.encoder import CODE, CONTEXT
-from skel_action_ros.recognize.fused import PROTOTYPES
+from skel_action_ros.recognize.fused import encoder, stages
+from skel_action_ros.recognize.fused.encoder import CODE, CONTEXT
+from skel_action_ros.recognize.fused.scorer import PROTOTYPES
 from skel_action_ros.recognize.model import TRAINING, Model, check_labels
 from skel_action_ros.text import listed
 

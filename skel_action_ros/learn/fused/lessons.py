@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from skel_action_ros import synthetic
 from skel_action_ros.arrays import F32, I64, Array
-from skel_action_ros.body import synthetic
 from skel_action_ros.body.recording import Recording
-from skel_action_ros.learn import augment
+from skel_action_ros.learn.augment import variation
+from skel_action_ros.learn.augment.random_gestures import flailing
 from skel_action_ros.learn.examples import UNSURE, Example, examples_of
-from skel_action_ros.learn.flailing import flailing
 from skel_action_ros.learn.fused.coding import Coder
-from skel_action_ros.recognize.encoder import RATE
+from skel_action_ros.recognize.fused.encoder import RATE
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.settings.features import FeatureSettings
 
@@ -80,12 +80,16 @@ def traits_of(examples: Sequence[Example]) -> dict[str, Traits]:
     for label, takes in seen.items():
         some = takes[:: 1 + len(takes) // 30]
         facts = [
-            (np.ptp(e.times[e.takes == t]), augment.uses_legs(e, t), bool(augment.find_loop(e, t)))
+            (
+                np.ptp(e.times[e.takes == t]),
+                variation.uses_legs(e, t),
+                bool(variation.find_loop(e, t)),
+            )
             for e, t in some
         ]
         seconds, legs, loops = np.median(facts, axis=0).tolist()
         one_armed = (
-            legs < 0.5 and np.mean([augment.one_armed(*take) for take in some]) >= _NEARLY_ALL
+            legs < 0.5 and np.mean([variation.one_armed(*take) for take in some]) >= _NEARLY_ALL
         )
         traits[label] = Traits(len(takes), seconds, legs >= 0.5, bool(one_armed), loops >= 0.5)
     return traits
@@ -148,22 +152,22 @@ def _versions(
     yield example
     leg_labels = {label for label, trait in traits.items() if trait.uses_legs}
     sustained = [take for take in example.performed() if traits[example.labels[take]].sustained]
-    loops = [loop for take in sustained if (loop := augment.find_loop(example, take))]
-    quiet, aimless = augment.quiet_arms(example), pasts[-1]
+    loops = [loop for take in sustained if (loop := variation.find_loop(example, take))]
+    quiet, aimless = variation.quiet_arms(example), pasts[-1]
     few = any(traits[example.labels[take]].few for take in example.performed())
-    steady = augment.steadied(example) if few else example
+    steady = variation.steadied(example) if few else example
     for _ in range(copies - 1):
         version = steady if rng.random() < STEADIED else example
         for shoulder in (shoulder for shoulder in quiet if rng.random() < OTHER_ARM):
             other = aimless[int(rng.integers(len(aimless)))]
-            version = augment.with_other_arm(version, shoulder, other, rng)
+            version = variation.with_other_arm(version, shoulder, other, rng)
         if loops and rng.random() < PROLONGED:
-            version = augment.prolonged(version, loops, rng)
+            version = variation.prolonged(version, loops, rng)
         if len(example.labels) == 1 and rng.random() < PRECEDED:
             past = pasts[int(rng.integers(len(pasts)))]
-            version = augment.preceded(version, past[int(rng.integers(len(past)))], rng)
-        version = augment.varied(version, rng, abs(rng.normal(0, SMALLER * few)))
-        version = augment.glitched(version, rng) if few else version
+            version = variation.preceded(version, past[int(rng.integers(len(past)))], rng)
+        version = variation.varied(version, rng, abs(rng.normal(0, SMALLER * few)))
+        version = variation.glitched(version, rng) if few else version
         if rng.random() < OTHER_LEGS and not (example.labels and leg_labels >= {*example.labels}):
-            version = augment.with_other_legs(version, rng, leg_labels)
+            version = variation.with_other_legs(version, rng, leg_labels)
         yield version

@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from skel_action_ros.arrays import F32, I64, Array, Records
-from skel_action_ros.body import synthetic
+from skel_action_ros import synthetic
+from skel_action_ros.arrays import I64, Array, Records
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.joints import JOINT_COUNT, TORSO
 from skel_action_ros.features.stream import extract
 from skel_action_ros.learn.examples import APART, PLACE, Example
 from skel_action_ros.learn.fused import everyday
 from skel_action_ros.recognize.classifier import Classifier
-from skel_action_ros.recognize.encoder import UNITS
+from skel_action_ros.recognize.fused.encoder import UNITS
 from skel_action_ros.recognize.model import BUNDLED, Model
 from skel_action_ros.settings.features import FeatureSettings
 
@@ -39,7 +39,7 @@ _LASTS = 3  # frames for which a score must hold
 _LIKEST = 10  # episodes whose scores are averaged
 
 
-def likeness(model: Model) -> tuple[F32, list[str]]:
+def likeness(model: Model) -> tuple[Array, list[str]]:
     """For each label, its score on the episodes most like it, and the kind of the likest."""
     rows, starts, kinds = _episodes(model.features)
     lasting = minimum_filter1d(Classifier(model).score(rows), _LASTS, axis=0)

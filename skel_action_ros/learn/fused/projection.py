@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 import numpy as np
 
+from skel_action_ros import synthetic
 from skel_action_ros.arrays import F32, Array
-from skel_action_ros.body import synthetic
 from skel_action_ros.features.stream import extract
-from skel_action_ros.learn.flailing import flailing
-from skel_action_ros.recognize.encoder import ARM_UNITS, CODE, CONTEXT, UNITS, Encoder
-from skel_action_ros.recognize.inputs import INPUTS, REGIONS
+from skel_action_ros.learn.augment.random_gestures import flailing
+from skel_action_ros.recognize.fused.encoder import ARM_UNITS, CODE, CONTEXT, UNITS, Encoder
+from skel_action_ros.recognize.fused.inputs import INPUTS, REGIONS
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.settings.features import FeatureSettings
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from skel_action_ros.arrays import F32, Array
-from skel_action_ros.learn.bones import normalised
+from skel_action_ros.learn.augment.bones import normalised
 
 _ROUNDS = 6
 

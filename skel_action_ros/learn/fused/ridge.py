@@ -13,7 +13,7 @@ from scipy.linalg import blas, lapack
 
 from skel_action_ros.arrays import F32, Array
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.recognize.encoder import CODE
+from skel_action_ros.recognize.fused.encoder import CODE
 from skel_action_ros.recognize.model import TRAINING, Model
 
 SIZE = CODE + 1

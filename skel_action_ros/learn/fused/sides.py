@@ -10,8 +10,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from skel_action_ros.arrays import F32, Array
-from skel_action_ros.recognize.encoder import INPUT_COUNT
-from skel_action_ros.recognize.inputs import INPUTS, SIGNS, TWINS
+from skel_action_ros.recognize.fused.encoder import INPUT_COUNT
+from skel_action_ros.recognize.fused.inputs import INPUTS, SIGNS, TWINS
 
 _SIDE_WORD = re.compile(r"(?<![a-zA-Z])(?i:left|right)(?![a-z])|(?<=[a-z])(?:Left|Right)(?![a-z])")
 _TWINS = np.r_[TWINS, TWINS + INPUT_COUNT]

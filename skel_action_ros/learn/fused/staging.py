@@ -10,9 +10,9 @@ from scipy.linalg import blas, solve
 
 from skel_action_ros.arrays import F32, Array
 from skel_action_ros.learn.fused.lessons import Batch
-from skel_action_ros.recognize.encoder import CODE, UNITS
+from skel_action_ros.recognize.fused.encoder import CODE, UNITS
+from skel_action_ros.recognize.fused.stages import SHAPE, STAGES
 from skel_action_ros.recognize.model import Model
-from skel_action_ros.recognize.stages import SHAPE, STAGES
 
 _MIDDLES = np.linspace(0.1, 0.81, STAGES, dtype=np.float32)  # of the stages, in progress
 _WIDTH = 0.048  # a standard deviation, likewise

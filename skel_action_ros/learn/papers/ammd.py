@@ -19,7 +19,7 @@ from skel_action_ros.arrays import F32, F64, Array, Records
 from skel_action_ros.learn.papers.parts import PipelineClassifier, Postures, choice, number_labels
 from skel_action_ros.learn.papers.patches import CmlpSegmenter
 from skel_action_ros.learn.papers.references import References, spread
-from skel_action_ros.recognize.matching import DISTANCES
+from skel_action_ros.recognize.papers.matching import DISTANCES
 
 MATCHINGS = ("ammd", "dtw")
 VOTES = ("nearest", "ridge")

@@ -11,8 +11,8 @@ from skel_action_ros.learn.examples import Example
 from skel_action_ros.learn.papers.patches import PATCH
 from skel_action_ros.learn.papers.readout import gather_steps, labelled_examples, with_network
 from skel_action_ros.learn.papers.references import References, spread
-from skel_action_ros.recognize.ammd import AmmdScorer
 from skel_action_ros.recognize.model import Model
+from skel_action_ros.recognize.papers.ammd import AmmdScorer
 from skel_action_ros.settings.features import FeatureSettings
 
 # The tensors are not used, so they are made as cheap as they can be.

@@ -13,7 +13,7 @@ from skel_action_ros.arrays import F32, Array
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.jit import kernel
 from skel_action_ros.learn.papers.parts import choice
-from skel_action_ros.recognize.words import MAX_WORDS, assign
+from skel_action_ros.recognize.papers.words import MAX_WORDS, assign
 
 DESCRIPTORS = ("spatial", "temporal", "both")
 _SAMPLES_A_WORD = 40

@@ -14,7 +14,7 @@ from skel_action_ros.body.joints import JOINT_COUNT, LEFT_HAND, RIGHT_HAND, mirr
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.features.extract import STREAM
 from skel_action_ros.features.ticks import TICK_RATE
-from skel_action_ros.learn.clips import check_clips, clip_rows
+from skel_action_ros.learn.clips.checks import check_clips, clip_rows
 from skel_action_ros.learn.evaluation.cutting import resample
 from skel_action_ros.settings.features import FeatureSettings
 

@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from skel_action_ros import synthetic
 from skel_action_ros.arrays import F32, I64, Array, Records
-from skel_action_ros.body import synthetic
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.features.stream import extract
-from skel_action_ros.learn.augment import varied
+from skel_action_ros.learn.augment.random_gestures import flailing
+from skel_action_ros.learn.augment.variation import varied
 from skel_action_ros.learn.examples import BACKGROUND, UNSURE, Example, examples_of
-from skel_action_ros.learn.flailing import flailing
 from skel_action_ros.learn.papers.network import SigmoidNetwork
 from skel_action_ros.recognize.model import Model
-from skel_action_ros.recognize.readout import MEMORIES, NetworkScorer
+from skel_action_ros.recognize.papers.readout import MEMORIES, NetworkScorer
 from skel_action_ros.settings.features import FeatureSettings
 
 HIDDEN = 64

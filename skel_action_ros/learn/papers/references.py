@@ -9,7 +9,7 @@ from skel_action_ros.arrays import F32, I64, Records
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.jit import kernel
 from skel_action_ros.learn.papers.patches import PATCH
-from skel_action_ros.recognize.matching import pair_costs, patch_distances
+from skel_action_ros.recognize.papers.matching import pair_costs, patch_distances
 
 _CHUNK = 2**21  # cosines held at once
 

@@ -21,7 +21,7 @@ from skel_action_ros.learn.papers.readout import (
     with_network,
 )
 from skel_action_ros.recognize.model import Model
-from skel_action_ros.recognize.tensor import TensorScorer
+from skel_action_ros.recognize.papers.tensor import TensorScorer
 from skel_action_ros.settings.features import FeatureSettings
 
 FEATURES = FeatureSettings()

@@ -84,8 +84,8 @@ def main_burst(rows: Records) -> Burst | None:
     before = min(found[best - 1][1], first) if best else 0
     after = max(found[best + 1][0], last) if best + 1 < len(found) else len(times) - 1
     times[-1] = rows["stamp"][-1]
-    reach = away[first : last + 1].max()
-    return Burst(times[before], times[first], times[last], times[after], reach, bulks[best])
+    reach = float(away[first : last + 1].max())
+    return Burst(times[before], times[first], times[last], times[after], reach, float(bulks[best]))
 
 
 def _rests(postures: F64) -> list[Array]:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skel_action_ros.body import ids, synthetic
+from skel_action_ros import synthetic
+from skel_action_ros.body import ids
 from skel_action_ros.body.recording import NO_ACTION, Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.timeline import stamped
@@ -21,7 +22,7 @@ from skel_action_ros.learn.teaching import lineage
 from skel_action_ros.learn.teaching.agreement import GROUP, disagree
 from skel_action_ros.learn.teaching.lineage import OWN_TAKES
 from skel_action_ros.learn.teaching.separation import separation
-from skel_action_ros.learn.teaching.shown import Source, originals, recordings_in, takes_in
+from skel_action_ros.learn.teaching.sources import Source, originals, recordings_in, takes_in
 from skel_action_ros.learn.teaching.takes import cut_takes
 from skel_action_ros.recognize.model import Model, check_labels, model_path
 from skel_action_ros.recognize.recognizer import Recognizer

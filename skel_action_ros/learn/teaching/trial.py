@@ -9,7 +9,7 @@ from scipy.ndimage import minimum_filter1d
 from skel_action_ros.arrays import F32
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.features.stream import extract
-from skel_action_ros.learn import augment
+from skel_action_ros.learn.augment import variation
 from skel_action_ros.learn.examples import Example, examples_of
 from skel_action_ros.recognize.classifier import Classifier
 from skel_action_ros.recognize.model import Model
@@ -27,7 +27,7 @@ def peaks_on(model: Model, recordings: Sequence[Recording], label: str, replays:
     takes = _latest(recordings, label, model.features)
     if replays and takes:
         rng = np.random.default_rng(1)
-        takes = [augment.varied(takes[replay % len(takes)], rng) for replay in range(replays)]
+        takes = [variation.varied(takes[replay % len(takes)], rng) for replay in range(replays)]
     classifier = Classifier(model)
     peaks = np.zeros((len(takes), len(model.labels)), np.float32)
     for number, take in enumerate(takes):

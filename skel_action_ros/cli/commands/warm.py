@@ -1,0 +1,62 @@
+"""`skel-action warm`: use each kernel once, which leaves it in the cache."""
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes none."""
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from skel_action_ros.jit import cache_folder
+
+    parts = (_recognisers, _decoders, _training)
+    for part in tqdm(parts, "Compiling", disable=None, leave=False, delay=1):
+        part()
+    print(f"The kernels are compiled, in {cache_folder()}")
+
+
+def _recognisers() -> None:
+    import numpy as np
+
+    from skel_action_ros.features.cmlp import DIMENSIONS
+    from skel_action_ros.recognize.model import Model, open_model
+    from skel_action_ros.recognize.papers.readout import MEMORIES
+    from skel_action_ros.recognize.recognizer import Recognizer
+    from skel_action_ros.settings.features import FeatureSettings
+
+    least = {  # no ammd model is bundled, and one reference of two patches will do
+        "patches": np.zeros((2, DIMENSIONS, 2), np.float32),
+        "starts": np.array([0, 2]),
+        "hidden": np.zeros((1, len(MEMORIES) + 1), np.float16),
+        "output": np.zeros((1, 2), np.float32),
+        "thresholds": np.ones(1, np.float32),
+        "hold": np.ones(1, np.float32),
+    }
+    Recognizer(open_model("bundled", "fused"))
+    Recognizer(open_model("bundled", "tensor"))
+    Recognizer(Model("ammd", ("action",), FeatureSettings(), least))
+
+
+def _decoders() -> None:
+    from skel_action_ros.io.drivers.catalog import message_types, open_decoder
+    from skel_action_ros.io.drivers.decoded import DECODED_TYPE
+    from skel_action_ros.settings.input import InputSettings
+
+    for name in (*message_types(), DECODED_TYPE):
+        open_decoder(name, InputSettings())
+
+
+def _training() -> None:
+    from skel_action_ros.learn.clips.estimator import ActionClassifier
+    from skel_action_ros.learn.teaching.teach import rehearse
+    from skel_action_ros.settings.recognition import METHODS
+    from skel_action_ros.synthetic import ACTIONS, perform
+
+    labels = 2 * list(ACTIONS)[:2]
+    clips = [perform(label, seed) for seed, label in enumerate(labels)]
+    for method in METHODS:
+        ActionClassifier(method).fit(clips, labels).predict(clips[:1])
+    rehearse()

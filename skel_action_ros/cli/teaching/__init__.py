@@ -1,0 +1,1 @@
+"""What the commands that change a model share: prompts, takes and delivery."""

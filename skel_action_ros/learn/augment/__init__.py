@@ -1,0 +1,1 @@
+"""Varied copies of examples, as other people and trackers would give them."""

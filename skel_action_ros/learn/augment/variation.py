@@ -1,0 +1,184 @@
+"""Vary an example as another person, day or tracker would."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+from scipy.ndimage import gaussian_filter1d, median_filter
+from scipy.spatial.distance import cdist
+
+from skel_action_ros.arrays import F32, Array
+from skel_action_ros.body.joints import JOINT_COUNT, LOWER_LEGS, NECK, PARTS, REST, TORSO
+from skel_action_ros.learn.augment.bones import REST_DIRECTIONS, assembled, directions, drift
+from skel_action_ros.learn.examples import UNSURE, Example
+from skel_action_ros.synthetic.tracker import with_glitches
+
+# Standard deviations.
+PACE = 0.15  # of the logarithm of speed, once over seconds and once within an action
+AMPLITUDE = 0.12  # of the distance from rest, as a share
+BEND = 0.12  # of a bone's direction, in radians, times its entry below
+TURN = 0.12  # of a whole limb's direction, in radians, likewise
+JITTER = 0.008  # metres, on average
+
+_SPIKE, _BLUR = 0.1, 0.05  # seconds: the longest jump that is taken out, and the smoothing after
+_GLITCHES = 20  # a minute, on average
+_SEATED = np.array([(1, 0.15, -0.1), (0, 0, -1), (1, -0.15, -0.1), (0, 0, -1)], "f4")
+_LEGS_LEAD = 3.0  # in a kick the arms only balance, however far they swing
+_BOWS = 0.12  # metres that the neck moves about the torso
+_HISTORY = 2.0  # seconds
+_LOOP = 0.5  # seconds: the shortest stretch that may be a hold or a cycle
+_UNDER_WAY = (0.2, 0.9)  # the progress within which it is sought
+_SEAM = 0.25  # the largest jump where it repeats, as a share of how far the action reaches
+_RATES = (30, 15, 15, 15, 10)  # Hz, to which frames are thinned
+_BENDS = np.array([1.5, 0.3, 0, 0.4, 1, 1.3, 0.4, 1, 1.3, 0.2, 0.5, 0.7, 0.2, 0.5, 0.7], "f4")
+_TURNS = np.array([0.4, 0.4, 0, 0, 1, 1, 0, 1, 1, 0, 0.5, 0.5, 0, 0.5, 0.5], "f4")
+
+
+def varied(example: Example, rng: Generator, smaller: float = 0.0) -> Example:
+    """The same performances at another pace, size and angle, which drift from one to the next.
+
+    All of them are also `smaller` by that share of their distance from rest.
+    """
+    example = example.thinned(float(rng.choice(_RATES)), rng.random())
+    times = example.times
+    pace = np.exp(PACE * (drift(rng, times, 5) + drift(rng, times, 0.6)))
+
+    size = 0.7 * AMPLITUDE * (drift(rng, times, 4, len(PARTS), 1) + drift(rng, times, 4, 1, 1))
+    bones = directions(example.joints)
+    bones += np.repeat(size - smaller, 3, axis=1) * (bones - REST_DIRECTIONS)
+    bones += BEND * _BENDS[:, None] * drift(rng, times, 3, JOINT_COUNT, 3)
+    turns = np.repeat(drift(rng, times, 4, len(PARTS), 3), 3, axis=1)
+    bones += np.cross(TURN * _TURNS[:, None] * turns, bones)
+
+    joints = assembled(bones, example.joints[:, TORSO])
+    joints += rng.uniform(0, 2 * JITTER) * rng.standard_normal(joints.shape, dtype=np.float32)
+    return replace(example, times=np.cumsum(np.diff(times, prepend=times[0]) * pace), joints=joints)
+
+
+def steadied(example: Example) -> Example:
+    """The same from a better tracker, lest the faults of a few takes pass for the action."""
+    rate = len(example.times) / np.ptp(example.times)
+    joints = median_filter(example.joints, (2 * round(_SPIKE * rate) + 1, 1, 1))
+    return replace(example, joints=gaussian_filter1d(joints, _BLUR * rate, axis=0))
+
+
+def glitched(example: Example, rng: Generator) -> Example:
+    """The same from a worse tracker."""
+    times, joints = example.times - example.times[0], example.joints.astype(float)
+    joints = with_glitches(rng, times, joints, rng.exponential(_GLITCHES))
+    return replace(example, joints=joints.astype(np.float32))
+
+
+def uses_legs(example: Example, take: int) -> bool:
+    """Whether the knees or feet move far enough to be part of the performance."""
+    postures = _postures(example)[example.takes == take][:, LOWER_LEGS]
+    return bool(np.linalg.norm(postures - postures[0], axis=2).max() > 0.25)
+
+
+def with_other_legs(example: Example, rng: Generator, leg_labels: Collection[str]) -> Example:
+    """The same above the hips, seated or with hidden legs. `leg_labels` then teach nothing."""
+    if rng.random() < 0.5:
+        joints = example.joints.copy()
+        joints[:, LOWER_LEGS] = np.nan
+    else:
+        bones = directions(example.joints)
+        bones[:, LOWER_LEGS] = _SEATED + 0.2 * drift(rng, example.times, 8, len(LOWER_LEGS), 3)
+        joints = assembled(bones, example.joints[:, TORSO])
+    needs_legs = np.array([*(label in leg_labels for label in example.labels), False])
+    targets = np.where(needs_legs[example.takes], UNSURE, example.targets)
+    return replace(example, joints=joints, targets=targets)
+
+
+def quiet_arms(example: Example) -> list[int]:
+    """The shoulders of the arms that move far less than the busiest limb, in a lone performance."""
+    if len(example.labels) != 1:
+        return []
+    quiet = _quiet_limbs(_postures(example)[example.takes == 0])
+    return [3 + 3 * arm for arm in range(2) if quiet[arm]]
+
+
+def one_armed(example: Example, take: int) -> bool:
+    """Whether one arm makes the performance, with little from the other or from the trunk."""
+    postures = _postures(example)[example.takes == take]
+    left, right, *_ = _quiet_limbs(postures)
+    upright = np.linalg.norm(postures[:, NECK] - postures[0, NECK], axis=1).max() < _BOWS
+    return bool(left != right and upright)
+
+
+def with_other_arm(example: Example, shoulder: int, other: Example, rng: Generator) -> Example:
+    """The same, with one arm drawn, now more and now less, towards whatever it does in `other`."""
+    elapsed = (example.times - example.times[0] + rng.uniform(0, 20)) % np.ptp(other.times)
+    theirs = directions(other.joints[np.searchsorted(other.times[:-1], other.times[0] + elapsed)])
+    bones, arm = directions(example.joints), slice(shoulder + 1, shoulder + 3)
+    drawn = (0.8 + 0.3 * drift(rng, example.times, 1.5, 1, 1)).clip(0, 1)
+    bones[:, arm] += drawn * (theirs - bones)[:, arm]
+    return replace(example, joints=assembled(bones, example.joints[:, TORSO]))
+
+
+def find_loop(example: Example, take: int) -> tuple[int, int] | None:
+    """Frames between which a performance holds still or goes round, away from rest."""
+    under_way = (example.progress > _UNDER_WAY[0]) & (example.progress < _UNDER_WAY[1])
+    frames = np.flatnonzero((example.takes == take) & (under_way | (example.targets == take)))
+    if len(frames) < 4:
+        return None
+    frames = frames[:: 1 + len(frames) // 100]
+    postures = _postures(example).reshape(len(example.times), -1)
+    ahead = np.searchsorted(example.times[:-1], example.times[frames] + 0.15)
+    state = np.hstack([postures[frames], postures[ahead]])
+    reach = np.linalg.norm(state - np.tile(postures[np.argmax(example.takes == take)], 2), axis=1)
+    apart = example.times[frames] - example.times[frames][:, None]
+    seams = cdist(state, state) / (np.minimum.outer(reach, reach) + 1e-6)
+    seams[(apart < _LOOP) | (apart > 4)] = np.inf
+    first, last = np.unravel_index(seams.argmin(), seams.shape)
+    return (int(frames[first]), int(frames[last])) if seams[first, last] < _SEAM else None
+
+
+def prolonged(example: Example, loops: Collection[tuple[int, int]], rng: Generator) -> Example:
+    """The same, with each of `loops` going on, and scoring, for a few seconds more."""
+    order, done, targets = [], 0, example.targets.copy()
+    for first, last in sorted(loops):
+        repeats = 1 + int(rng.uniform(1, 5) / (example.times[last] - example.times[first]))
+        order += [*range(done, last), *list(range(first, last)) * repeats]
+        done, targets[first:last] = last, example.takes[first]
+    frames = np.array([*order, *range(done, len(example.times))])
+    times = np.cumsum(np.gradient(example.times)[frames])
+    return replace(example, targets=targets).at(frames, times)
+
+
+def preceded(example: Example, other: Example, rng: Generator) -> Example:
+    """The example from just before its first take, straight after a take or a moment of `other`.
+
+    The encoder remembers, so an action that has only been seen after rest is weak after another.
+    """
+    ends = np.flatnonzero((other.takes[:-1] >= 0) & (np.diff(other.takes) != 0))
+    end = other.times[rng.choice(ends if len(ends) else len(other.times))]
+    before = other.at((end - _HISTORY < other.times) & (other.times <= end))
+    begin = example.times[np.argmax(example.takes >= 0)] - rng.uniform(0, 0.5)
+    after = example.at(example.times >= begin)
+
+    apart = before.joints[-1] - after.joints[0]
+    share = (np.arange(1, steps := 4 + int(8 * np.abs(apart - apart[TORSO]).max())) / steps)[::-1]
+    bridge = after.joints[0] + share[:, None, None] * (apart - apart[TORSO])
+    gaps = after.times[0] - steps / 15 * np.append(1, share)
+    unknown = np.ones(len(before.times) + len(bridge), np.int64)
+    return replace(
+        after,
+        times=np.r_[before.times - end + gaps[0], gaps[1:], after.times],
+        joints=np.vstack([before.joints - apart[TORSO], bridge, after.joints]).astype(np.float32),
+        takes=np.r_[-unknown, after.takes],
+        targets=np.r_[UNSURE * unknown, after.targets],
+        progress=np.r_[-unknown, after.progress].astype(np.float32),
+    )
+
+
+def _quiet_limbs(postures: F32) -> Array:
+    """For the arms and then the legs, whether each goes far less far from rest than the busiest."""
+    limbs = postures[:, 5::3] - postures[:, 3::3]
+    reach = np.linalg.norm(limbs - (REST[5::3] - REST[3::3]), axis=2).max(axis=0, initial=0)
+    reach[2:] *= _LEGS_LEAD
+    return np.asarray(reach < 0.5 * reach.max())
+
+
+def _postures(example: Example) -> F32:
+    return example.joints - example.joints[:, TORSO, None]

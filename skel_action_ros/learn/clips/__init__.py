@@ -1,0 +1,1 @@
+"""Classifiers of trimmed clips, as scikit-learn estimators."""

@@ -1,0 +1,1 @@
+"""The two published methods on a stream."""

@@ -1,0 +1,1 @@
+"""Where skeletons come from: a driver's topic, or a bag."""

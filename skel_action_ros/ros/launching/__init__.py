@@ -1,0 +1,1 @@
+"""The graph of processes, and how it is started."""

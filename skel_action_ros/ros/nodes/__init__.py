@@ -1,0 +1,1 @@
+"""The two live nodes, and what they share."""
