@@ -2,6 +2,7 @@
 
 SKEL_ACTION_DATA names a folder that holds them unpacked, or as `NAME.tar.xz`. Without it they
 are sought in `../shared/data` beside the checkout. Archives are unpacked into the cache.
+The converted motion sets lie in the same folder, as `motion/NAME.npz`.
 """
 
 import os
@@ -16,10 +17,11 @@ from skel_action_ros.arrays import F32
 from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.datasets import load_dataset
+from skel_action_ros.io.datasets.motion import SETS, load_motion
 from skel_action_ros.learn.evaluation.cutting import cut_clips
 from skel_action_ros.learn.evaluation.splice import idle_stretches, splice
 
-NAMES = ("kard", "cad60", "msrc12", "g3d", "utkinect", "msr_action3d", "precog")
+NAMES = ("kard", "cad60", "msrc12", "g3d", "utkinect", "msr_action3d", "precog", *SETS)
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "skel_action_benchmarks"
 _BESIDE = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -43,6 +45,8 @@ def folder(name: str) -> Path:
 @cache
 def dataset(name: str) -> Dataset:
     """One of `NAMES`, read once."""
+    if name in SETS:
+        return load_motion(folder("motion") / f"{name}.npz")
     return load_dataset(folder(name))
 
 
