@@ -16,7 +16,7 @@ _LONGEST_GAP = 1.0  # s: a longer one is skipped, which bounds the work of one f
 # The fields that `next_tick` needs in a state.
 CLOCK = [
     ("ticks", "i8"),  # given so far; 0 restarts the clock
-    ("due", "f8"),
+    ("due", "f8"),  # seconds after `last_stamp`: adding a tick may leave a huge stamp unchanged
     ("last_stamp", "f8"),
     ("last", "f4", (JOINT_COUNT, 3)),
     ("sample", "f4", (JOINT_COUNT, 3)),
@@ -27,10 +27,11 @@ CLOCK = [
 def next_tick(state: Record, stamp: float, posture: F32) -> bool:
     """Put the next tick's posture in `state.sample`. Call with each frame until it gives False."""
     if state.ticks == 0 or not 0 <= stamp - state.last_stamp <= _LONGEST_GAP:
-        state.due = state.last_stamp = stamp
-    ahead = stamp - state.due
+        state.due, state.last_stamp = 0.0, stamp
+    elapsed = stamp - state.last_stamp
+    ahead = elapsed - state.due
     if ahead > _SLACK:
-        back = np.float32(ahead / (stamp - state.last_stamp))
+        back = np.float32(ahead / elapsed)
         for joint in range(JOINT_COUNT):
             for axis in range(3):
                 now = posture[joint, axis]
@@ -39,7 +40,7 @@ def next_tick(state: Record, stamp: float, posture: F32) -> bool:
         _copy(posture, state.sample)
     else:
         _copy(posture, state.last)
-        state.last_stamp = stamp
+        state.due, state.last_stamp = -ahead, stamp
         return False
     state.ticks += 1
     state.due += 1 / TICK_RATE

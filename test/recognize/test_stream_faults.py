@@ -328,3 +328,7 @@ def test_no_garbage_poisons_the_state(seed):
         assert all(np.isfinite(rows[name]).all() for name in ("posture", "motion", "temporal"))
         recognizer.classifier.step(recognizer.stream.stamp, rows)
     assert heard(play(alone(stamps, joints), recognizer))[-1:] == ["hand_clap"]
+
+
+def test_a_stamp_too_large_to_count_ticks_from_returns():
+    assert Recognizer(bundled()).step(1.7e18, {1: standing(1)[1][0]}) == []
