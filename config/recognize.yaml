@@ -40,7 +40,9 @@
     # These, and `model`, can change while running: ros2 param set /action_classifier NAME VALUE
     # Higher misses fewer actions and risks more false ones.
     sensitivity: 0.5
-    # The only labels to publish, such as [high_arm_wave, hand_clap]. Empty means all.
+    # The same for single actions, such as [wave=0.7, point=0.3].
+    sensitivities: ""
+    # The only labels to publish, such as [wave, hand_clap]. Empty means all.
     actions: ""
     # Whose actions count: all, nearest or one track id.
     attend: all

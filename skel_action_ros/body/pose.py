@@ -40,7 +40,7 @@ from skel_action_ros.jit import inner
 # Bones 2l and 2l + 1 are the upper and lower bone of limb l, in the order of `PARTS`.
 SPINE, SHOULDERS, HIPS, SKULL = 8, 9, 10, 11
 BONE_COUNT = 12
-_LEFT_THIGH, _RIGHT_THIGH = 4, 6
+LEFT_THIGH, RIGHT_THIGH = 4, 6
 
 POSE = np.dtype(
     [
@@ -56,6 +56,7 @@ POSE = np.dtype(
 _DRIFT = 0.5  # seconds for an unmeasured bone to reach its likely direction
 _TURN = 0.5  # seconds for the own frame to follow the body round
 _PLUMB = 10.0  # seconds over which up is remembered
+_CAMERA_PRIOR = 0.2  # seconds of standing that the camera's own vertical is worth, if needed
 _MOST_TILT = math.cos(math.radians(40))
 _LIMBS = np.linalg.norm(np.diff(REST[3:].reshape(4, 3, 3), axis=1), axis=2).ravel().astype("f8")
 
@@ -168,7 +169,7 @@ def _orient(pose: Record, elapsed: float) -> None:
     line, weight = get(pose.bones, SPINE), 0.02
     standing = line
     straightness = 1.0
-    for bone in range(_LEFT_THIGH, _RIGHT_THIGH + 2):
+    for bone in range(LEFT_THIGH, RIGHT_THIGH + 2):
         leg = get(pose.measured, bone)
         standing = plus(standing, leg, -0.5)
         straightness = min(straightness, -dot(leg, line))
@@ -178,7 +179,10 @@ def _orient(pose: Record, elapsed: float) -> None:
     plumb = get(pose.plumb, 0)
     if line[2] > _MOST_TILT:
         plumb = plus(plumb, plus(plumb, line, -weight * _PLUMB), -step / _PLUMB)
-        put(pose.plumb, 0, plumb)
+    elif line[2] < 0.4 and plumb[2] < 1e-4:
+        # First seen lying. Without this, a spine on its way up would pass for the vertical.
+        plumb = (0.0, 0.0, _CAMERA_PRIOR)
+    put(pose.plumb, 0, plumb)
     up = unit(plumb)
     across = plus(get(pose.bones, SHOULDERS), get(pose.bones, HIPS), 1.0)
     across = blend(get(pose.axes, 1), either(unit(across), UP), 1 - math.exp(-elapsed / _TURN))

@@ -6,13 +6,13 @@ from dataclasses import fields
 import numpy as np
 
 from skel_action_ros.arrays import F32, F64, I64, Record, Records
-from skel_action_ros.body import pose
+from skel_action_ros.body import pose, posture, upright
 from skel_action_ros.body.clean import clean
 from skel_action_ros.body.clock import CLOCK, DROP, RESTART, admit
 from skel_action_ros.body.joints import JOINT_COUNT
 from skel_action_ros.body.people import NO_SLOT, assign
-from skel_action_ros.body.vectors import Vector, dot, get, known, minus, put
-from skel_action_ros.features import cmlp, motion, tensor
+from skel_action_ros.body.vectors import Vector, dot, get, known, minus, plus, put
+from skel_action_ros.features import cmlp, motion, ray, tensor
 from skel_action_ros.features.row import FROZEN, NEVER_UPRIGHT
 from skel_action_ros.jit import inner, kernel
 from skel_action_ros.settings.features import FeatureSettings
@@ -28,7 +28,7 @@ COUNTED = (
     "unusable",  # bodies dropped: too few joints
     "flipped",  # bodies held still: suddenly back to front
     "frozen",  # bodies that repeat exactly
-    "not_upright",  # bodies that have never been upright
+    "not_upright",  # bodies that have never been upright, and are not lying
 )
 
 _CONFIG = [
@@ -41,6 +41,7 @@ STREAM = np.dtype(
         ("config", np.dtype(_CONFIG, align=True)),
         ("ignore_legs", "i8"),
         ("numbered", "i8"),
+        ("on_floor", "i8"),  # whether z = 0 is the floor, once placed
         ("placement", "f8", (4, 3)),  # upright to the message's frame: a rotation, then an offset
     ],
     align=True,
@@ -52,9 +53,11 @@ TRACK = np.dtype(
         ("trusted", "f8"),  # when the body was last not flipped
         ("changed", "f8"),  # when it last differed from the frame before
         ("checksum", "f8"),
-        ("upright", "i8"),
         ("centre", "f4", (1, 3)),
         ("pose", pose.POSE),
+        ("upright", upright.STATE),
+        ("posture", posture.STATE),
+        ("ray", ray.STATE),
         ("motion", motion.STATE),
         ("tensor", tensor.STATE),
         ("cmlp", cmlp.STATE),
@@ -137,7 +140,7 @@ def _describe(stream: Record, person: Record, track: Record, body: Record, row: 
     elapsed = now - track.updated
     stranger = body.doubtful and not flipped and pose.unlike(track.pose)
     if person.fresh or stranger or (flipped and now - track.trusted > _FLIP_LASTS):
-        _begin(track, now)
+        _begin(track, body, now)
         elapsed, flipped = math.inf, False
     climbed = 0.0
     if flipped:
@@ -145,6 +148,8 @@ def _describe(stream: Record, person: Record, track: Record, body: Record, row: 
     else:
         track.trusted = now
         pose.follow(track.pose, body.joints, elapsed)
+        posture.update(track.posture, track.pose, now, elapsed)
+        ray.update(track.ray, body, get(track.pose.axes, 2), now, elapsed)
         if not body.doubtful and elapsed < math.inf:
             moved = minus(get(body.centre, 0), get(track.centre, 0))
             climbed = dot(moved, get(track.pose.axes, 2)) / body.size
@@ -152,7 +157,9 @@ def _describe(stream: Record, person: Record, track: Record, body: Record, row: 
     put(track.centre, 0, get(body.centre, 0))
 
     row.stamp, row.born, row.person, row.slot = now, track.born, person.person, body.slot
-    row.flags = _flags(stream, track, body)
+    row.flags, row.posture_class = _flags(stream, track, body), track.posture.posture
+    if row.flags & NEVER_UPRIGHT:
+        row.posture_class = posture.UNKNOWN
     _locate(stream, track, body, row)
     pose.rebuild(track.pose, row.posture)
     motion.update(track.motion, track.pose.own, climbed, elapsed, row)
@@ -162,9 +169,10 @@ def _describe(stream: Record, person: Record, track: Record, body: Record, row: 
 
 
 @inner
-def _begin(track: Record, now: float) -> None:
+def _begin(track: Record, body: Record, now: float) -> None:
     track.born = now if now != track.born else now + 1e-6  # a looping bag repeats its stamps
-    track.changed, track.upright = now, False
+    track.changed = now
+    upright.reset(track.upright, get(body.centre, 0))
     tensor.reset(track.tensor)
     cmlp.reset(track.cmlp)
 
@@ -178,10 +186,10 @@ def _flags(stream: Record, track: Record, body: Record) -> int:
     if checksum != track.checksum:
         track.checksum, track.changed = checksum, stream.clock.now
     frozen = stream.clock.now - track.changed > _FROZEN_AFTER
-    track.upright |= track.pose.bones[pose.SPINE, 2] > 0.4
+    misoriented = upright.misoriented(track.upright, track.pose, get(body.centre, 0))
     stream.counts.frozen += frozen
-    stream.counts.not_upright += not track.upright
-    return (FROZEN if frozen else 0) | (0 if track.upright else NEVER_UPRIGHT)
+    stream.counts.not_upright += misoriented
+    return (FROZEN if frozen else 0) | (NEVER_UPRIGHT if misoriented else 0)
 
 
 @inner
@@ -190,6 +198,10 @@ def _locate(stream: Record, track: Record, body: Record, row: Record) -> None:
     row.x, row.y, row.z = _placed(stream, centre)
     for joint in range(JOINT_COUNT):
         put(row.joints, joint, _placed(stream, get(body.joints, joint)))
+    for origin in (ray.ORIGIN, ray.HELD_ORIGIN):
+        put(row.rays, origin, _placed(stream, get(track.ray.rays, origin)))
+        put(row.rays, origin + 1, _turned(stream, get(track.ray.rays, origin + 1)))
+    row.on_floor = stream.on_floor
     row.range = math.sqrt(centre[0] ** 2 + centre[1] ** 2)
     towards = -(forward[0] * centre[0] + forward[1] * centre[1])
     aside = abs(forward[0] * centre[1] - forward[1] * centre[0])
@@ -198,9 +210,10 @@ def _locate(stream: Record, track: Record, body: Record, row: Record) -> None:
 
 @inner
 def _placed(stream: Record, point: Vector) -> Vector:
+    return plus(_turned(stream, point), get(stream.placement, 3), 1.0)
+
+
+@inner
+def _turned(stream: Record, vector: Vector) -> Vector:
     matrix = stream.placement
-    return (
-        dot(get(matrix, 0), point) + matrix[3, 0],
-        dot(get(matrix, 1), point) + matrix[3, 1],
-        dot(get(matrix, 2), point) + matrix[3, 2],
-    )
+    return dot(get(matrix, 0), vector), dot(get(matrix, 1), vector), dot(get(matrix, 2), vector)

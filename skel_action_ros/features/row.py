@@ -9,7 +9,7 @@ from skel_action_ros.features import cmlp, motion, tensor
 
 # Flags. A row that has any starts no action.
 FROZEN = 1  # the tracker repeats one skeleton
-NEVER_UPRIGHT = 2  # the axes are probably wrong
+NEVER_UPRIGHT = 2  # and not lying either: the axes are probably wrong
 
 ROW = np.dtype(
     [
@@ -25,6 +25,9 @@ ROW = np.dtype(
         ("facing", "f4"),  # radians from facing the camera
         ("joints", "f4", (JOINT_COUNT, 3)),  # as x, y and z; NaN where missing
         ("posture", "f4", (JOINT_COUNT, 3)),  # the standard body of `body.pose`
+        ("posture_class", "i4"),  # an index into `body.posture.POSTURES`
+        ("on_floor", "i4"),  # whether z = 0 is the floor
+        ("rays", "f4", (4, 3)),  # those of `features.ray`, placed as x, y and z are
         *motion.FIELDS,
         *tensor.FIELDS,
         *cmlp.FIELDS,

@@ -91,8 +91,9 @@ class FeatureStream:
         """Totals so far: what arrived, and what was dropped or doubted, by cause."""
         return dict(zip(COUNTED, self._stream["counts"][0].tolist(), strict=True))
 
-    def place(self, rotation: Array, offset: Array | float) -> None:
-        """Report positions as `rotation @ upright + offset`."""
+    def place(self, rotation: Array, offset: Array | float, on_floor: bool = False) -> None:
+        """Report positions as `rotation @ upright + offset`. `on_floor`: z = 0 is the floor."""
+        self._stream["on_floor"] = on_floor
         self._stream["placement"][0, :3] = rotation
         self._stream["placement"][0, 3] = offset
 

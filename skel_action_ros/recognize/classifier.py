@@ -7,19 +7,21 @@ from typing import Any, cast
 
 import numpy as np
 
-from skel_action_ros.arrays import F32, Records
+from skel_action_ros.arrays import F32, Record, Records
 from skel_action_ros.body import ids
+from skel_action_ros.body.posture import POSTURES
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.features.row import ROW
 from skel_action_ros.features.stream import Run
 from skel_action_ros.jit import bind
 from skel_action_ros.recognize import spotter
-from skel_action_ros.recognize.events import Event
+from skel_action_ros.recognize.events import POINT, Event
+from skel_action_ros.recognize.label_choice import check_known
 from skel_action_ros.recognize.model import Model
+from skel_action_ros.recognize.pointing import Pointers, ray_of
 from skel_action_ros.recognize.scorer import Scorer, open_scorer
 from skel_action_ros.settings.limits import MAX_PEOPLE
 from skel_action_ros.settings.recognition import SpottingSettings
-from skel_action_ros.text import listed
 
 _SENSITIVITY_SPAN = 3.0  # log-odds by which thresholds move from sensitivity 0 to 1
 _RELEASE = 0.65  # the share of its peak under which a score is low, unless the model says
@@ -36,6 +38,9 @@ class Classifier:
     ) -> None:
         self.frame_id = ""
         self._run_id = secrets.token_hex(6)
+        self._pointers = Pointers()
+        self._rows = np.zeros(0, ROW)  # those given last
+        self._described: dict[int, Record] = {}  # by slot, for people missing from a frame
         self._spotter = np.zeros(1, spotter.SPOTTER)
         self._watches = np.zeros(MAX_PEOPLE, spotter.WATCH)
         self._marks = np.zeros(3 * MAX_PEOPLE, spotter.MARK)
@@ -46,14 +51,14 @@ class Classifier:
         self._install(model, scorer, _levels(model, spotting), _calibration(model))
         self.configure(spotting)
 
-    def step(self, stamp: float, rows: Records, licence: int = spotter.PUBLISH) -> list[Event]:
-        """The events of one frame. With another `licence`, it can only end actions."""
+    def step(self, stamp: float, rows: Records, policy: int = spotter.PUBLISH) -> list[Event]:
+        """The events of one frame. With another `policy`, it can only end actions."""
         if len(rows) > MAX_PEOPLE:
             raise SkelActionError(f"a frame holds at most {MAX_PEOPLE} people")
         rows, scores, marks = np.ascontiguousarray(rows, ROW), self._scores, self._marks
-        self._time[0], self._count[0] = stamp, len(rows)
+        self._time[0], self._count[0], self._rows = stamp, len(rows), rows
         self._scorer.score(rows, scores)
-        written = self._spot_one(rows, scores, licence, marks)
+        written = self._spot_one(rows, scores, policy, marks)
         return self._events(marks[:written]) if written else []
 
     def score(self, rows: Records) -> F32:
@@ -67,6 +72,7 @@ class Classifier:
         scores = self.score(run.rows) if scores is None else scores
         marks = np.empty(2 * len(run.rows) + MAX_PEOPLE, spotter.MARK)
         written = spotter.spot(*self._state, *run, scores, spotter.PUBLISH, marks)
+        self._rows = run.rows
         kept = run.times[run.counts >= 0]
         self._time[0] = kept[-1] if len(kept) else self._time[0]
         return self._events(marks[:written])
@@ -105,19 +111,32 @@ class Classifier:
         self._install(model, scorer, levels, calibration)
         return events
 
+    @property
+    def thresholds(self) -> F32:
+        """The score above which each label can start, at the present sensitivities."""
+        thresholds: F32 = self._levels[spotter.THRESHOLD].copy()
+        return thresholds
+
     def people(self) -> list[dict[str, Any]]:
-        """Everyone in view: id, position, open action, whether attended, and scores."""
+        """Everyone in view: id, position, open action, whether attended, posture, ray, scores."""
         labels, people = self.model.labels, []
+        self._described |= {int(row["slot"]): row for row in self._rows[-MAX_PEOPLE:].copy()}
         for slot in np.flatnonzero(np.isfinite(self._watches["seen"])).tolist():
             watch = self._watches[slot]
             _, label, *_, x, y, z = watch["open"].tolist()
             scores = starmap(self._calibrated, enumerate(self._latest[slot].tolist()))
+            action = labels[label] if watch["published"] else None
+            row = self._described.get(slot)
+            row = row if row is not None and row["born"] == watch["born"] else None
+            ray = ray_of(row) if row is not None and action == POINT else None
             people.append(
                 {
                     "person": ids.decode(int(watch["person"])),
                     "position": _rounded(x, y, z),
-                    "action": labels[label] if watch["published"] else None,
+                    "action": action,
                     "attended": spotter.attended(self._spotter[0], watch, slot),
+                    "posture": None if row is None else POSTURES[row["posture_class"]],
+                    "pointing": ray and ray.to_dict(),
                     "scores": dict(zip(labels, scores, strict=True)),
                 }
             )
@@ -151,7 +170,7 @@ class Classifier:
         return self._events(self._marks[:written])
 
     def _events(self, marks: Records) -> list[Event]:
-        return [
+        events = [
             Event(
                 "end" if reason else "start",
                 f"{self._run_id}-{serial}",
@@ -170,6 +189,8 @@ class Classifier:
                 marks.tolist()
             )
         ]
+        self._pointers.attach(events, self._rows)
+        return events
 
 
 def _rounded(x: float, y: float, z: float) -> tuple[float, float, float]:
@@ -184,12 +205,10 @@ def _calibration(model: Model) -> list[float]:
 
 def _levels(model: Model, spotting: SpottingSettings) -> F32:
     """The spotter's rows, from `THRESHOLD` to `ALLOWED`, with a column for each label."""
-    for label in spotting.actions:
-        if label not in model.labels:
-            raise SkelActionError(
-                f"actions names {label!r}, which {model.source} lacks: "
-                f"choose from {listed(model.labels)}"
-            )
+    own = spotting.sensitivity_by_label
+    check_known("actions", spotting.actions, model)
+    check_known("sensitivities", own, model)
+    sensitivity = np.array([own.get(label, spotting.sensitivity) for label in model.labels])
     shape = (len(model.labels),)
     hold = model.array(
         "hold", np.float32, (1,) if np.size(model.arrays.get("hold", ())) == 1 else shape
@@ -198,7 +217,7 @@ def _levels(model: Model, spotting: SpottingSettings) -> F32:
     linger = _own(model, "linger", hold)
     release, refractory = _own(model, "release", _RELEASE), _own(model, "refractory", 0.0)
     trained = model.array("thresholds", np.float32, shape).clip(1e-4, 1 - 1e-4)
-    odds = trained / (1 - trained) * math.exp(_SENSITIVITY_SPAN * (0.5 - spotting.sensitivity))
+    odds = trained / (1 - trained) * np.exp(_SENSITIVITY_SPAN * (0.5 - sensitivity))
     thresholds = odds / (1 + odds)
     allowed = [not spotting.actions or label in spotting.actions for label in model.labels]
     rows = np.broadcast_arrays(thresholds, hold, linger, release, refractory, allowed)

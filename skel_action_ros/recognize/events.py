@@ -1,8 +1,33 @@
 """The start or the end of one performance."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
+
+POINT = "point"  # the label that carries a ray, in any model
+
+Triple = tuple[float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Pointing:
+    """Where somebody points, in metres, in the axes of the event's `frame_id`."""
+
+    origin: Triple  # the hand
+    direction: Triple  # a unit vector, from the shoulder through the hand
+    floor: Triple | None = None  # where the ray meets z = 0 of `target_frame`, if it does
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields by name."""
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any] | None) -> "Pointing | None":
+        """Read the `pointing` of an event or of a person, which may be null."""
+        if values is None:
+            return None
+        floor = values["floor"] and tuple(values["floor"])
+        return cls(tuple(values["origin"]), tuple(values["direction"]), floor)
 
 
 @dataclass(slots=True)
@@ -19,13 +44,16 @@ class Event:
     end: float | None
     reason: str | None  # on an end: `finished`, `lost`, `paused` or `reset`
     side: str  # `left`, `right` or `both`
-    position: tuple[float, float, float]  # the torso, in metres, in the axes of `frame_id`
+    position: Triple  # the torso, in metres, in the axes of `frame_id`
     frame_id: str
     latency_ms: float | None = None  # from the camera's stamp, where a node can know it
+    pointing: Pointing | None = None  # on `point` events
 
     def to_dict(self) -> dict[str, Any]:
         """The fields by name."""
-        return {name: getattr(self, name) for name in _NAMES}
+        values = {name: getattr(self, name) for name in _NAMES}
+        values["pointing"] = self.pointing and self.pointing.to_dict()
+        return values
 
     def to_json(self) -> str:
         """One line, as sent on `action/events`."""
@@ -36,6 +64,7 @@ class Event:
         """Read a line of `action/events`. Fields that a later release adds are passed over."""
         values = json.loads(text)
         values["position"] = tuple(values["position"])
+        values["pointing"] = Pointing.from_dict(values.get("pointing"))
         return cls(*(values[name] for name in _NAMES))
 
 

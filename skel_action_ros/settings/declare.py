@@ -6,7 +6,8 @@ launch arguments, command-line flags and the reference page are all made from `d
 
 import csv
 import dataclasses
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -22,7 +23,11 @@ _WORDS |= {"false": False, "no": False, "off": False, "0": False}
 
 @dataclass(frozen=True)
 class Setting:
-    """One setting. Its type is that of its default; a tuple is a list of names."""
+    """One setting. Its type is that of its default.
+
+    A tuple is a list of names, or with `limits` a list of `NAME=NUMBER`. That is kept as text,
+    because a ROS parameter cannot hold a mapping.
+    """
 
     name: str
     default: Value
@@ -47,6 +52,11 @@ class Setting:
         """The allowed values, in words."""
         if self.choices:
             return "one of " + ", ".join(self.choices)
+        if self.limits and isinstance(self.default, tuple):
+            low, high = self.limits
+            return (
+                f"name=number pairs separated by commas, each name once, from {low:g} to {high:g}"
+            )
         if self.limits:
             kind = "a whole number" if isinstance(self.default, int) else "a number"
             return f"{kind} from {self.limits[0]:g} to {self.limits[1]:g} {self.unit}".rstrip()
@@ -64,6 +74,8 @@ class Setting:
             return None
         if isinstance(self.default, bool):
             return _WORDS[str(given).strip().lower()]
+        if isinstance(self.default, tuple) and self.limits:
+            return tuple(f"{name}={number}" for name, number in _pairs(given))
         if isinstance(self.default, tuple):
             if isinstance(given, str):
                 given = _names(given.strip())
@@ -78,6 +90,9 @@ class Setting:
         return number
 
     def _allows(self, value: Value) -> bool:
+        if self.limits and isinstance(value, tuple):
+            numbers = numbers_by_name(value).values()
+            return len(numbers) == len(value) and all(map(self._allows, numbers))
         if self.limits:
             return self.limits[0] <= cast(float, value) <= self.limits[1]
         return not self.choices or value in self.choices
@@ -88,6 +103,26 @@ def _names(text: str) -> list[str]:
     inside = text[1:-1].strip() if text[:1] + text[-1:] == "[]" else text
     quote = "'" if inside.startswith("'") else '"'
     return [n.strip() for n in next(csv.reader([inside], quotechar=quote, skipinitialspace=True))]
+
+
+def numbers_by_name(pairs: Iterable[str]) -> dict[str, float]:
+    """The value of a `NAME=NUMBER` setting as a mapping."""
+    return dict(_pairs(pairs))
+
+
+def _pairs(given: Any) -> list[tuple[str, float]]:
+    """From a mapping, a list, `a=1, b=2`, or YAML's `{a: 1, b: 2}` as text."""
+    if isinstance(given, str):
+        given = _names(re.sub(r"^\{(.*)\}$", r"\1", given.strip()))
+    pairs = []
+    for entry in [given] if isinstance(given, Mapping) else given:
+        if isinstance(entry, Mapping):
+            pairs += [(str(name), float(str(number))) for name, number in entry.items()]
+        elif found := re.fullmatch(r"(.+)[=:]([^=:]+)", entry):
+            pairs.append((found[1].strip(), float(found[2])))
+        elif entry:
+            raise ValueError(entry)
+    return pairs
 
 
 def setting(

@@ -7,3 +7,4 @@ MAX_RATE = 500.0  # frames a second, by their stamps
 MAX_MODEL_BYTES = 512 * 2**20  # unpacked
 MAX_LABELS = 256
 MAX_LABEL_LENGTH = 100  # characters
+MAX_POINTING_RANGE = 10.0  # metres from the hand to a spot that is pointed at

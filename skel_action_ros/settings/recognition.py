@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.settings.declare import Group, setting
+from skel_action_ros.settings.declare import Group, numbers_by_name, setting
 from skel_action_ros.settings.limits import MAX_PEOPLE
 
 METHODS = ("fused", "ammd", "tensor")
@@ -40,6 +40,12 @@ class SpottingSettings(Group):
         limits=(0, 1),
         live=True,
     )
+    sensitivities: tuple[str, ...] = setting(
+        (),
+        "The `sensitivity` of single actions, such as `wave=0.7, point=0.3`.",
+        limits=(0, 1),
+        live=True,
+    )
     actions: tuple[str, ...] = setting(
         (), "The only labels to publish. Empty means all of the model's.", live=True
     )
@@ -60,3 +66,8 @@ class SpottingSettings(Group):
     attend: str = setting(
         "all", "Whose actions count: `all`, `nearest` or one track id.", live=True
     )
+
+    @property
+    def sensitivity_by_label(self) -> dict[str, float]:
+        """`sensitivities` as a mapping."""
+        return numbers_by_name(self.sensitivities)

@@ -75,7 +75,7 @@ def test_an_event_has_the_documented_fields():
     start, end = play(alone(stamps, joints, "anonymous_person_1"))
     assert list(json.loads(start.to_json())) == [
         "phase", "id", "label", "score", "person", "stamp", "start", "end", "reason", "side",
-        "position", "frame_id", "latency_ms",
+        "position", "frame_id", "latency_ms", "pointing",
     ]  # fmt: skip
     assert Event.from_json(end.to_json()) == end
     assert (start.person, start.end, start.reason) == ("anonymous_person_1", None, None)

@@ -79,12 +79,12 @@ class Placement:
             self._looked_up, self._source, self._level = wanted, decoder.frame_id, None
             if found := self._tree.lookup(self._target, decoder.frame_id):
                 self._level = (found[0] @ decoder.axes.T).T.astype(np.float32)
-                self._place(self._target, _IDENTITY, found[1])
+                self._place(self._target, _IDENTITY, found[1], on_floor=True)
         return self._level is not None
 
-    def _place(self, frame_id: str, axes: F64, offset: F64 | float) -> None:
+    def _place(self, frame_id: str, axes: F64, offset: F64 | float, on_floor: bool = False) -> None:
         self._axes, self.origin = axes, Origin(frame_id, self._digest, tuple(axes.ravel().tolist()))
-        self._stream.place(axes.T, offset)
+        self._stream.place(axes.T, offset, on_floor)
 
     def _listen(self, topic: str, qos: Any, static: bool) -> None:
         def hear(data: bytes, _: object) -> None:

@@ -76,8 +76,8 @@ class ClassifierNode(ManagedNode):
         if len(rows) and not self.progress:
             self._timely = self._camera.is_timely(stamp, self.now(), began) and self._fresh
         classifier.frame_id = origin.frame_id
-        licence = PUBLISH if self._timely and self.state == "active" else WAIT
-        events = classifier.step(stamp, rows, licence if began > self._leases.until else SILENCE)
+        policy = PUBLISH if self._timely and self.state == "active" else WAIT
+        events = classifier.step(stamp, rows, policy if began > self._leases.until else SILENCE)
         if events:
             self._outputs.labels(events)
         self._classifying.append(time.monotonic() - began)
