@@ -5,6 +5,7 @@ import random
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import metadata
 from pathlib import Path
 
 from skel_action_ros.errors import SkelActionError
@@ -32,9 +33,12 @@ def loopback() -> Iterator[None]:
         os.environ.update(
             ROS_DOMAIN_ID=str(domain),
             ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
-            FASTRTPS_DEFAULT_PROFILES_FILE=_PROFILE,
             FASTDDS_DEFAULT_PROFILES_FILE=_PROFILE,
         )
+        if _has_fast_dds_3():
+            os.environ.pop("FASTRTPS_DEFAULT_PROFILES_FILE", None)  # it only earns a warning
+        else:
+            os.environ.update(FASTRTPS_DEFAULT_PROFILES_FILE=_PROFILE)
         if "zenoh" in os.environ.get("RMW_IMPLEMENTATION", ""):
             del os.environ["RMW_IMPLEMENTATION"]  # its router may lead anywhere
         if os.environ.get("ROS_DISTRO") == "humble":
@@ -46,6 +50,14 @@ def loopback() -> Iterator[None]:
         finally:
             os.environ.clear()
             os.environ.update(before)
+
+
+def _has_fast_dds_3() -> bool:
+    """True from Kilted on, whose rclpy is 9. Wheels set no ROS_DISTRO to tell by."""
+    try:
+        return int(metadata.version("rclpy").partition(".")[0]) >= 9
+    except metadata.PackageNotFoundError:
+        return False
 
 
 def _claim_domain(claim: socket.socket) -> int:
