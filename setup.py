@@ -81,7 +81,15 @@ setup(
     extras_require={
         "ros": ROS_WHEELS,
         "ros-generators": GENERATOR_WHEELS,
-        "test": ["hypothesis", "py-trees", "pytest>=7", "pytest-xdist", "setuptools", "wheel"],
+        "test": [
+            "hypothesis",
+            "mcap; python_version < '3.15'",
+            "py-trees",
+            "pytest>=7",
+            "pytest-xdist",
+            "setuptools",
+            "wheel",
+        ],
         "lint": ["mypy==2.5.0", "ruff==0.17.8", "types-PyYAML", "types-tqdm"],
     },
     entry_points={

@@ -22,6 +22,9 @@ from skel_action_ros import ActionClassifier, Recognizer, teach
 from skel_action_ros.body.joints import TORSO
 from skel_action_ros.cli.stopwatch import RATE, time_calls, time_decoding, time_steps
 from skel_action_ros.features.stream import extract
+from skel_action_ros.io.bags.reader import open_bag
+from skel_action_ros.io.bags.writer import writing_bag
+from skel_action_ros.io.drivers.catalog import MARKER_ARRAY
 from skel_action_ros.io.drivers.encoders import encode_frames
 from skel_action_ros.learn.evaluation.cutting import cut_clips
 from skel_action_ros.learn.train import train
@@ -91,6 +94,23 @@ def bags(scale):
                 yield row(what, *each, "µs a frame", "2")
 
 
+def bag_readers(scale):
+    """Taking the skeletons out of an MCAP file that also holds the camera's depth images."""
+
+    def ours(path, topic):
+        with open_bag(path) as bag:
+            return sum(1 for _ in bag.messages([topic]))
+
+    frames, image = real_frames(10 * RATE * scale), bytes(640 * 576 * 2)
+    with tempfile.TemporaryDirectory() as folder:
+        with writing_bag(path := Path(folder, "bag.mcap")) as bag:
+            for stamp, message in zip(frames.stamps, encode_frames(frames), strict=True):
+                bag.write("/bodies", MARKER_ARRAY, stamp, message)
+                bag.write("/depth", "sensor_msgs/msg/Image", stamp, image)
+        each = (1e3 * best_seconds(f, path, "/bodies") for f in (ours, peers.stream_with_mcap))
+        yield row("skeletons among images, against mcap", *each, "ms")
+
+
 def training(scale):
     """All of KARD. MiniRocket's clips are cleaned and resampled beforehand, for nothing."""
     dataset = data.dataset("kard")
@@ -121,7 +141,7 @@ def teaching(scale):
 
 
 def main():
-    parts = (frame, papers, decoding, bags, training, teaching, *speed_scaling.PARTS)
+    parts = (frame, papers, decoding, bags, bag_readers, training, teaching, *speed_scaling.PARTS)
     arguments = rows.parse(__doc__, parts)
     with threadpool_limits(1):
         rows.show((r for part in arguments.parts for r in part(arguments.scale)), arguments.json)

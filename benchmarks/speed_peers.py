@@ -90,6 +90,14 @@ def minirocket_fit(series, labels):
     return MiniRocketClassifier(random_state=0).fit(series, labels)
 
 
+def stream_with_mcap(path, topic):
+    """Take a topic's messages with the one reader of `mcap` that needs no index."""
+    from mcap.reader import NonSeekingReader
+
+    with path.open("rb") as file:
+        return sum(1 for _ in NonSeekingReader(file).iter_messages([topic], log_time_order=False))
+
+
 def read_with_rosbags(path):
     """Go through a bag's messages, and decode none."""
     from rosbags.rosbag2 import Reader

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skel_action_ros.body.frames import Frames
-from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.bags.reader import open_bag, storage_files
-from skel_action_ros.io.bags.skeletons import bag_frames, choose_topic
+from skel_action_ros.io.bags.skeletons import bag_frames, choose_topic, no_messages
 from skel_action_ros.io.drivers.catalog import MARKER_ARRAY, POINT_CLOUD, POSE_ARRAY, open_decoder
 from skel_action_ros.io.drivers.decoded import DECODED_TYPE, encode_decoded
 from skel_action_ros.io.recordings import read_frames
@@ -32,7 +31,7 @@ def skeleton_messages(
                 for _, time, data in bag.messages([topic]):
                     yield time / 1e9, kind, data
                 if time is None:
-                    raise SkelActionError(f"{path} has no messages on {topic}: record it again")
+                    raise no_messages(bag, topic)
             else:
                 yield from _decoded(bag_frames(bag, settings.changed(topic=topic)))
     else:

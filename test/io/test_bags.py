@@ -258,3 +258,25 @@ def test_nothing_is_overwritten_unasked_or_left_half_written(tmp_path):
     with pytest.raises(SkelActionError, match="not just a bag"):
         write_recordings(recordings, bag, force=True)
     assert count_read(bag) == 5
+
+
+@pytest.mark.parametrize("name", ["a.db3", "a.mcap"])
+def test_saving_uses_rosbags_storage_conn_chunk_close_chunk_and_bio(tmp_path, caplog, name):
+    with writing_bag(tmp_path / name) as bag:
+        for stamp, data in zip(FRAMES.stamps[:9], MESSAGES, strict=False):
+            bag.write(TOPIC, MARKER_ARRAY, stamp, data)
+        bag.save()
+        assert not caplog.text
+        assert count_read(shutil.copytree(bag.saved, tmp_path / "killed")) == 9
+
+
+def test_a_recording_survives_a_rosbags_whose_private_parts_are_renamed(
+    tmp_path, caplog, monkeypatch
+):
+    with writing_bag(tmp_path / "bag") as bag:
+        bag.write(TOPIC, MARKER_ARRAY, FRAMES.stamps[0], MESSAGES[0])
+        with monkeypatch.context() as renamed:
+            renamed.delattr(bag._writer.storage, "conn")
+            bag.save()
+            bag.save()
+    assert count_read(tmp_path / "bag") == 1 and caplog.text.count("cannot save") == 1

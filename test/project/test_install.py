@@ -32,6 +32,7 @@ LIBRARIES = {
     "backports": ("backports.zstd", "python3-rosbags-pip"),
     "lz4": ("lz4", "python3-rosbags-pip"),
     "rosbags": ("rosbags", "python3-rosbags-pip"),
+    "safelz4": ("safelz4", "python3-rosbags-pip"),
     "sklearn": ("scikit-learn", "python3-sklearn"),
     "threadpoolctl": ("threadpoolctl", "python3-sklearn"),
     "yaml": ("pyyaml", "python3-yaml"),

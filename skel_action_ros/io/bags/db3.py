@@ -21,6 +21,8 @@ _INTEGER_SIZES = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8, 8: 0, 9: 0}  # by SQLite's
 class Db3:
     """Reading changes nothing beside the file: a log is replayed on a copy in `scratch`."""
 
+    ros1 = False
+
     def __init__(self, path: Path, scratch: Path, lost: Losses) -> None:
         self._path, self._file, self._lost = path, path, lost
         logs = [log for end in ("-wal", "-journal") if (log := Path(f"{path}{end}")).is_file()]

@@ -52,6 +52,13 @@ def choose_topic(bag: Bag, settings: InputSettings) -> str:
     return found[0]
 
 
+def no_messages(bag: Bag, topic: str) -> SkelActionError:
+    """The error for a topic that was advertised while the bag was recorded, but stayed silent."""
+    return SkelActionError(
+        f"{bag.path} has no messages on {topic}: record it again while its tracker sees somebody"
+    )
+
+
 def _listing(bag: Bag) -> str:
     topics = [f"{topic} ({kind.rpartition('/')[2]})" for topic, kind in bag.types.items()]
     return "it has " + (", ".join(topics[:12]) or "no topics") + (", …" if topics[12:] else "")
@@ -85,9 +92,10 @@ def bag_frames(bag: Bag, settings: InputSettings) -> Iterator[Frames]:
     rows: list[tuple[float, int, int]] = []
     dropped: Counter[str] = Counter()
     reasons: dict[str, str] = {}
-    bodies, anyone = 0, False
+    bodies, anyone, heard = 0, False, False
     frame_id, axes = decoder.frame_id, decoder.axes
     for time, data in _messages(bag, topic, decoder):
+        heard = True
         try:
             count = decoder.decode(data, bodies)
         except BadMessage as error:
@@ -111,6 +119,8 @@ def bag_frames(bag: Bag, settings: InputSettings) -> Iterator[Frames]:
     reason = reasons[dropped.most_common()[0][0]] if dropped else ""
     if dropped and not anyone:
         raise SkelActionError(f"{bag.path}: {topic} cannot be read: {reason}")
+    if not heard:
+        raise no_messages(bag, topic)
     if rows:
         yield _chunk(decoder, rows, bodies, frame_id, axes)
     if dropped:

@@ -3,6 +3,7 @@
 A name that ends in `.db3` or `.mcap` gives that one file instead of a folder.
 """
 
+import logging
 import re
 import shutil
 import sqlite3
@@ -18,12 +19,12 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from skel_action_ros.atomic import check_writable
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.bags.reader import is_one_bag
+from skel_action_ros.io.bags.storage import parse_name
 from skel_action_ros.io.cdr_writer import split_stamp
 from skel_action_ros.io.drivers.definitions import typestore
 
 _NOT_IN_URIS = re.compile(r"[?#]|%[0-9a-fA-F]{2}")  # `rosbags` gives SQLite the path unquoted
 _ONE_FILE = {".db3": StoragePlugin.SQLITE3, ".mcap": StoragePlugin.MCAP}
-_BAG_FILE = re.compile(r"(.*?)(?:_\d+)?\.(?:db3|mcap)(?:\.zstd|-wal|-shm|-journal)?")
 
 
 class BagWriter:
@@ -32,6 +33,7 @@ class BagWriter:
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
         self._connections: dict[str, Connection] = {}
+        self._can_save = True
         self.saved: Path | None = None  # the folder, once `save` has put something in it
 
     def write(self, topic: str, type_name: str, seconds: float, data: bytes) -> None:
@@ -46,13 +48,29 @@ class BagWriter:
 
     def save(self) -> None:
         """Put what is written so far on the disk, where it outlasts a kill or a power cut."""
-        storage: Any = self._writer.storage
-        if hasattr(storage, "conn"):
-            storage.conn.commit()
-        elif storage.chunk.msgs:  # MCAP
-            storage.close_chunk()
-            storage.bio.flush()
-        self.saved = self._writer.path
+        if self._can_save:
+            try:
+                _flush(self._writer)
+                self.saved = self._writer.path
+            except (AttributeError, TypeError):
+                self._can_save = False
+                logging.getLogger(__name__).warning(
+                    "this release of rosbags cannot save a bag as it grows: end the recording "
+                    "with Ctrl-C, as a kill or a power cut would lose it"
+                )
+
+
+def _flush(writer: Any) -> None:
+    """The only use of private parts of `rosbags`, which has no call for this.
+
+    Without it a killed recorder loses all of a SQLite bag, and the last MiB of an MCAP one.
+    """
+    storage = writer.storage
+    if hasattr(storage, "conn"):
+        storage.conn.commit()
+    elif storage.chunk.msgs:
+        storage.close_chunk()
+        storage.bio.flush()
 
 
 @contextmanager
@@ -104,8 +122,6 @@ def check_free(path: Path, force: bool) -> None:
 
 
 def _parts_of_one_bag(files: list[Path]) -> bool:
-    parts = [
-        f.is_file() and _BAG_FILE.fullmatch(f.name) for f in files if f.name != "metadata.yaml"
-    ]
-    stems = {part[1] if part else None for part in parts}
+    names = [parse_name(f) if f.is_file() else None for f in files if f.name != "metadata.yaml"]
+    stems = {name.stem if name and name.format != "bag" else None for name in names}
     return len(stems) == 1 and None not in stems

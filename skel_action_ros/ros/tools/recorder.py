@@ -64,10 +64,8 @@ def record(path: Path, settings: InputSettings, namespace: str, seconds: float, 
                     raise nothing
                 if saver.awaits_somebody:
                     bag.save()
-                    raise SkelActionError(
-                        f"nobody was in view, so {path} is left as it is: the messages are in "
-                        f"{bag.saved}"
-                    )
+                    kept = f": the messages are in {bag.saved}" if bag.saved else ""
+                    raise SkelActionError(f"nobody was in view, so {path} is left as it is{kept}")
             return count
 
 
