@@ -17,6 +17,8 @@
     axes: auto
     # For `bag:=` a file that has no times: its frames a second. 0 is its format's usual rate.
     file_rate: 0.0
+    start: 0.0
+    end: 0.0
     # `skel-action doctor` tells whether these four are needed.
     mirrored: false
     swap_sides: false

@@ -17,3 +17,14 @@ def listed(labels: Iterable[str]) -> str:
 def folded(text: str) -> str:
     """One spelling for names that differ only in letter case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+class Spellings:
+    """Gives names that `folded` makes alike one spelling: a `known` one, or else the first met."""
+
+    def __init__(self, known: Iterable[str] = ()) -> None:
+        self._exact = {name: name for name in known}
+        self._first = {folded(name): name for name in self._exact}
+
+    def of(self, name: str) -> str:
+        return self._exact.get(name) or self._first.setdefault(folded(name), name)

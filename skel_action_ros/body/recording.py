@@ -1,7 +1,7 @@
 """Frames together with what is known to happen in them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from skel_action_ros.body.frames import Frames
@@ -29,6 +29,10 @@ class Recording:
     subject: str = ""  # who performs, for protocols
     trimmed: bool = False  # a clip: one performance and nothing else
     tags: Mapping[str, str] = field(default_factory=dict)  # such as `take` or `modality`
+
+    def relabelled(self, rename: Callable[[str], str]) -> "Recording":
+        """A copy in which each span's label has gone through `rename`."""
+        return replace(self, spans=tuple(s._replace(label=rename(s.label)) for s in self.spans))
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ def skeleton_messages(
     Standard types pass as they were recorded. Everything else is decoded here, under `settings`.
     """
     path = expanded(path)
-    if path.exists() and storage_files(path):
+    if path.exists() and storage_files(path) and not (settings.start or settings.end):
         with open_bag(path) as bag:
             topic = choose_topic(bag, settings)
             kind = bag.types[topic]

@@ -18,7 +18,7 @@ from skel_action_ros.io.files.csv_writer import tag_names, write_csv
 from skel_action_ros.io.files.labels import is_label_table, read_labels, table_beside
 from skel_action_ros.io.files.npy import npy_frames
 from skel_action_ros.io.files.zed_json import zed_frames
-from skel_action_ros.io.timeline import end_to_end, stamped
+from skel_action_ros.io.timeline import cut_chunks, cut_recordings, end_to_end, stamped
 from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.text import folded
@@ -68,7 +68,7 @@ def _empty(path: Path) -> SkelActionError:
 def read_frames(path: str | Path, settings: InputSettings = _DEFAULTS) -> Iterator[Frames]:
     """The frames of one recording, in chunks of bounded size."""
     path, chunk = expanded(path), None
-    for chunk in _reader_of(path)(path, settings):
+    for chunk in cut_chunks(_reader_of(path)(path, settings), settings, str(path)):
         yield chunk
     if chunk is None:
         raise _empty(path)
@@ -90,19 +90,23 @@ def read_recordings(
             chunks = list(bag_frames(bag, settings))
             recordings = bag_recordings(bag, stamped(Frames.joined(chunks))) if chunks else []
     else:
-        recordings = [Recording(str(path), Frames.joined(list(read_frames(path, settings))))]
+        chunks = list(reader(path, settings))
+        recordings = [Recording(str(path), Frames.joined(chunks))] if chunks else []
     if not recordings:
         raise _empty(path)
-    table = expanded(labels) if labels else table_beside(path)
-    if table is None:
-        return list(map(_less_idle, recordings))
+    if table := expanded(labels) if labels else table_beside(path):
+        recordings = [_labelled_by(table, recordings, path)]
+    return cut_recordings(list(map(_less_idle, recordings)), settings, str(path))
+
+
+def _labelled_by(table: Path, recordings: list[Recording], path: Path) -> Recording:
     if len(recordings) > 1:
         raise SkelActionError(
             f"{table} cannot label {path}, which holds {len(recordings)} recordings: remove the "
             "table, or give each recording its own file"
         )
     (only,) = recordings
-    return [_less_idle(replace(only, spans=read_labels(table, only.frames), trimmed=False))]
+    return replace(only, spans=read_labels(table, only.frames), trimmed=False)
 
 
 def _less_idle(recording: Recording) -> Recording:

@@ -6,6 +6,9 @@ from skel_action_ros.settings.declare import Group, setting
 from skel_action_ros.settings.limits import MAX_RATE
 
 DRIVER_NAMES = ("azure", "zed", "yolo", "tf", "pose_array", "marker_array", "point_cloud")
+OF_RECORDINGS = ("file_rate", "start", "end")  # settings that mean nothing for a live topic
+
+_LATEST = 1e11  # seconds
 
 
 @dataclass(frozen=True)
@@ -49,4 +52,14 @@ class InputSettings(Group):
         "The frame rate of a file that has no times. 0 is its format's usual rate.",
         unit="Hz",
         limits=(0, MAX_RATE),
+    )
+    start: float = setting(
+        0.0,
+        "Read a recording from this time, as `recognize` prints it. A time before the first "
+        "frame's stamp counts from that frame.",
+        unit="seconds",
+        limits=(0, _LATEST),
+    )
+    end: float = setting(
+        0.0, "Read a recording up to this time. 0 is its end.", unit="seconds", limits=(0, _LATEST)
     )

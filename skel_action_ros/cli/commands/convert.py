@@ -8,19 +8,10 @@ from typing import TYPE_CHECKING
 from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.paths import among_inputs, expanded
-from skel_action_ros.settings.declare import Setting
 from skel_action_ros.settings.input import DRIVER_NAMES, InputSettings
 
 if TYPE_CHECKING:
     from skel_action_ros.body.recording import Recording
-
-
-class _Reading(InputSettings):
-    """Here `--driver` describes the output, so the input's is left to be found."""
-
-    @classmethod
-    def describe(cls) -> dict[str, Setting]:
-        return {name: one for name, one in super().describe().items() if name != "driver"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--idle", type=expanded, help="data to take that movement from (default: INPUT itself)"
     )
     parser.add_argument("--force", action="store_true", help="replace an earlier output")
-    add_settings(parser, _Reading)
+    add_settings(parser, InputSettings, without=["driver"])  # which here describes the output
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -65,7 +56,8 @@ def run(arguments: argparse.Namespace) -> None:
     if among_inputs(output, [source, arguments.labels, arguments.idle]):
         raise SkelActionError(f"{output} would replace the input: choose another name")
     check_output(output, arguments.force)
-    everything = _read(source, _Reading.pick(vars(arguments)), arguments.labels)
+    settings = InputSettings.pick(vars(arguments) | {"driver": None})
+    everything = _read(source, settings, arguments.labels)
     recordings = _of_subjects(everything, arguments.subject)
     splicing = arguments.splice
     if splicing is None:

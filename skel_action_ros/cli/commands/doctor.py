@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.ros.tools.install_check import Check, check_installation
-from skel_action_ros.settings.input import InputSettings
+from skel_action_ros.settings.input import OF_RECORDINGS, InputSettings
 from skel_action_ros.settings.recognition import METHODS
 
 
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seconds", type=float, default=6.0, help="How long to watch the camera; 0 skips it."
     )
-    add_settings(parser, InputSettings)
+    add_settings(parser, InputSettings, without=OF_RECORDINGS)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -6,7 +6,7 @@ import math
 from skel_action_ros.cli.flags import add_settings
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.paths import expanded
-from skel_action_ros.settings.input import InputSettings
+from skel_action_ros.settings.input import OF_RECORDINGS, InputSettings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--force", action="store_true", help="Replace an earlier recording.")
     parser.add_argument("--namespace", default="", help="Where to look for the skeleton topic.")
-    add_settings(parser, InputSettings)
+    add_settings(parser, InputSettings, without=OF_RECORDINGS)
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -46,7 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="leave the skeletons out, for sharing; a model given as DATA is copied without them",
     )
-    parser.add_argument("--force", action="store_true", help="replace any file at the output")
+    parser.add_argument(
+        "--force", action="store_true", help="replace the output, unless it is an input"
+    )
     add_settings(parser, InputSettings)
 
 

@@ -73,6 +73,8 @@ def _load(path: Path, settings: InputSettings, labelled: bool) -> Dataset:
         names = " and ".join(known.name for known in found)
         raise SkelActionError(f"{path} holds {names}: give the folder of one")
     for known, own in found.items():
+        if settings.start or settings.end:
+            raise SkelActionError(f"`start` and `end` cut a recording, not {known.name}: drop them")
         seen = (recording for recording in known.read(own) if len(recording.frames.ids))
         if recordings := _shown(seen, known.name):
             return Dataset(known.name, recordings, known.credit, known.licence)
@@ -100,6 +102,10 @@ def load_dataset(path: str | Path, settings: InputSettings = _DEFAULTS) -> Datas
 def load_background(
     paths: Iterable[str | Path], settings: InputSettings = _DEFAULTS
 ) -> list[Recording]:
-    """Everything at `paths` as movement that is no action, whatever labels it has."""
+    """Everything at `paths` as movement that is no action, whatever labels it has.
+
+    `start` and `end` cut only the data that this is the background of.
+    """
+    settings = settings.changed(start=0, end=0)
     datasets = (_load(expanded(path), settings, labelled=False) for path in paths)
     return [replace(r, spans=(), trimmed=False) for each in datasets for r in each.recordings]

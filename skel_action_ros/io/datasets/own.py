@@ -13,26 +13,16 @@ from skel_action_ros.body.recording import NO_ACTION, Recording, Span
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.recordings import IDLE_TAG, read_recordings
 from skel_action_ros.settings.input import InputSettings
-from skel_action_ros.text import folded, listed
+from skel_action_ros.text import Spellings, listed
 
 _PERFORMER = 2  # times as many frames as anyone else in a clip
 
 
-def _named(path: Path, recording: Recording) -> Recording:
+def _named(path: Path, recording: Recording, subjects: Spellings) -> Recording:
     """With the subject and take that the file's name gives, unless the file says them itself."""
     subject, _, take = (path.name if path.is_dir() else path.stem).rpartition("_")
     tags = {"take": take, **recording.tags} if subject else recording.tags
-    return replace(recording, subject=recording.subject or subject, tags=tags)
-
-
-def _respelled(recording: Recording, spellings: dict[tuple[str, str], str]) -> Recording:
-    """With its subject and labels as the first file that had them spelt them."""
-
-    def spelt(kind: str, name: str) -> str:
-        return spellings.setdefault((kind, folded(name)), name)
-
-    spans = tuple(span._replace(label=spelt("label", span.label)) for span in recording.spans)
-    return replace(recording, subject=spelt("subject", recording.subject), spans=spans)
+    return replace(recording, subject=subjects.of(recording.subject or subject), tags=tags)
 
 
 def _as_clip(recording: Recording, label: str) -> Recording:
@@ -57,11 +47,14 @@ def read_folder(root: Path, paths: Sequence[Path], settings: InputSettings) -> I
 
     A file with no labels takes its folder's name, and is refused where that would be a guess.
     """
-    spellings: dict[tuple[str, str], str] = {}
+    spellings, subjects = Spellings(), Spellings()
     guessed: dict[str, set[Path]] = defaultdict(set)  # the folders that gave each label
     for folder, inside in groupby(sorted(paths, key=lambda p: p.parent), lambda p: p.parent):
         files = {
-            path: [_respelled(_named(path, r), spellings) for r in read_recordings(path, settings)]
+            path: [
+                _named(path, r, subjects).relabelled(spellings.of)
+                for r in read_recordings(path, settings)
+            ]
             for path in inside
         }
         labels = {path: {s.label for r in own for s in r.spans} for path, own in files.items()}

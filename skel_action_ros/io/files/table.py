@@ -4,6 +4,7 @@ import csv
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ import numpy as np
 from skel_action_ros.arrays import F64
 from skel_action_ros.body.layouts import plain_name
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.text import folded
+from skel_action_ros.text import Spellings
 
 BLOCK = 2048  # rows read at a time
 
@@ -61,7 +62,7 @@ class Block(NamedTuple):
         plain = {}
         for cell in dict.fromkeys(cells):
             text = _as_text(unicodedata.normalize("NFC", cell.replace("\xa0", " ").strip()))
-            plain[cell] = self.table.spellings.setdefault((column, folded(text)), text)
+            plain[cell] = self.table.spellings[column].of(text)
         return list(map(plain.__getitem__, cells))
 
     def numbers(self, columns: Sequence[int]) -> F64:
@@ -123,7 +124,7 @@ class Table:
     _separator: str
     _line: int
     _rest: Iterator[str]
-    spellings: dict[tuple[int, str], str] = field(default_factory=dict)
+    spellings: dict[int, Spellings] = field(default_factory=lambda: defaultdict(Spellings))
 
     def column(self, *names: str) -> int | None:
         """The index of the first of `names` that the table has."""

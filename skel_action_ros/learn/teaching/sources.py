@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from skel_action_ros.learn.teaching.takes import cut_takes, find_take
 from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.limits import MAX_RATE
-from skel_action_ros.text import folded, listed
+from skel_action_ros.text import Spellings, listed
 
 Source = str | PathLike[str] | Array | Frames | Recording
 
@@ -64,7 +63,8 @@ def takes_in(
     a take; so is one of a single performance, where all share one other label.
     """
     takes: dict[str, list[Recording]] = {label: [] for label in labels}
-    recordings = [_respelt(recording, labels) for recording in recordings]
+    spellings = Spellings(labels)
+    recordings = [recording.relabelled(spellings.of) for recording in recordings]
     there = sorted({span.label for recording in recordings for span in recording.spans})
     renaming = len(there) == 1 and there != list(labels)
     for recording in recordings:
@@ -102,16 +102,6 @@ def originals(takes: Sequence[Recording], kept: Sequence[Recording] = ()) -> lis
         else:
             _log.warning("%s is left out: it is the same take as %s", take.name, first.name)
     return fresh
-
-
-def _respelt(recording: Recording, labels: Sequence[str]) -> Recording:
-    """With its spans spelt as in `labels`, where only letter case, spacing or encoding differs."""
-    spelt = {folded(label): label for label in labels}
-    spans = (
-        s if s.label in labels else s._replace(label=spelt.get(folded(s.label), s.label))
-        for s in recording.spans
-    )
-    return replace(recording, spans=tuple(spans))
 
 
 def _read(path: Path, settings: InputSettings) -> Iterator[Recording]:

@@ -27,7 +27,7 @@ from skel_action_ros.learn.teaching.takes import cut_takes
 from skel_action_ros.recognize.model import Model, check_labels, model_path
 from skel_action_ros.recognize.recognizer import Recognizer
 from skel_action_ros.settings.input import InputSettings
-from skel_action_ros.text import folded, listed
+from skel_action_ros.text import Spellings, listed
 
 Base = Model | str | Path | None
 
@@ -104,9 +104,8 @@ def clean_labels(labels: Iterable[str], known: Sequence[str] = ()) -> list[str]:
 
     One that differs from a `known` one only in letter case, spacing or encoding is that one.
     """
-    spellings = {folded(label): label for label in known}
-    checked = [check_labels([label])[0].strip() for label in labels]
-    checked = [n if n in known else spellings.setdefault(folded(n), n) for n in checked]
+    spellings = Spellings(known)
+    checked = [spellings.of(check_labels([label])[0].strip()) for label in labels]
     for label in (label for label in checked if label.lower() in NO_ACTION):
         raise SkelActionError(
             f"{label!r} is no action: teach --nothing adds such takes, and forget --takes "
