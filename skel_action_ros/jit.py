@@ -6,8 +6,8 @@ gets a cache folder named after its source and every package source that it impo
 
 import atexit
 import hashlib
+import inspect
 import os
-import pickle
 import re
 import shutil
 import stat
@@ -15,34 +15,30 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-# numba fails to import beside an old `coverage`, such as Ubuntu's, and works well without any.
-_coverage = sys.modules.get("coverage")
-sys.modules["coverage"] = cast(Any, None)
-try:
-    import numba
-    from numba.extending import register_jitable
-finally:
-    del sys.modules["coverage"]
-    if _coverage:
-        sys.modules["coverage"] = _coverage
+from skel_action_ros.numba_private import (
+    OPTIONS,
+    KernelCompiler,
+    adapt_cache,
+    numba,
+    part_of_kernels,
+    typeof_impl,
+)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Missing joints are NaN, so `nnan` and `ninf` stay off.
 FASTMATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
-_OPTIONS = {"fastmath": FASTMATH, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS = {"fastmath": FASTMATH, "error_model": "numpy", "no_cfunc_wrapper": True, **OPTIONS}
 
 _COMPILING = (
     "skel-action: compiling kernels, which may take a minute; they are kept for the next start"
 )
-# numba does not sync its files, so a power cut can leave them empty or cut short.
-_TORN = (EOFError, pickle.UnpicklingError)
 _PACKAGE = Path(__file__).parent
-_IMPORT = re.compile(r"^from skel_action_ros\.([\w.]+) import ([\w, ]*)", re.MULTILINE)
+_IMPORT = re.compile(r"^from skel_action_ros([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _entries: dict[tuple[Any, ...], Callable[..., Any]] = {}
 
 
@@ -52,15 +48,12 @@ def kernel(function: Function) -> Function:
     Kernels run without numba's runtime: they cannot allocate, and pay for no reference counts.
     They write into arrays that the caller owns, and copy with loops instead of slices.
     """
-    folder = cache_folder() / numba.__version__ / _source_key(Path(function.__code__.co_filename))
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = users_folder
-    if store := getattr(compiled, "_cache", None):
-        _adapt(store, folder)
-    return cast(Function, compiled)
+    return cast(Function, _Kernel(inspect.unwrap(function)))
+
+
+def inner(function: Function) -> Function:
+    """A part of a kernel. Called from Python, it stays plain Python."""
+    return cast(Function, _Inner(function))
 
 
 def bind(compiled: Any, state: tuple[Any, ...], like: tuple[Any, ...]) -> Callable[..., Any]:
@@ -72,39 +65,49 @@ def bind(compiled: Any, state: tuple[Any, ...], like: tuple[Any, ...]) -> Callab
     examples = (*state, *like)
     kinds = (compiled, *((e.dtype, e.ndim) if hasattr(e, "dtype") else type(e) for e in examples))
     if kinds not in _entries:  # numba takes milliseconds to work out a structured type
-        _entries[kinds] = compiled.compile(tuple(map(numba.typeof, examples)))
+        _entries[kinds] = compiled.entry.compile(tuple(map(numba.typeof, examples)))
     return partial(_entries[kinds], *state)
 
 
-def inner(function: Function) -> Function:
-    """A part of a kernel, which compiles faster for having no entry point from Python."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+class _Inner:
+    """numba's dispatchers are made on demand, since a start from the cache needs few of them."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self._function(*arguments, **named)
+
+    @cached_property
+    def part(self) -> Any:
+        """What a kernel calls."""
+        return part_of_kernels(self._function, **_OPTIONS)
 
 
-def _adapt(store: Any, folder: Path) -> None:
-    """Change how numba's private `Cache` finds, loads and saves one kernel."""
-    # numba also goes by the source's path and time, which a colcon build or an image's layer
-    # changes. The folder's name says all that matters.
-    if index := getattr(store, "_cache_file", None):
-        store._cache_file = type(index)(str(folder), store._impl.filename_base, 0)
-    # Before a cache hit numba loads its whole compiler, SciPy and its runtime, which cost 48 MB.
-    # A kernel needs none of them, and a miss loads them by itself.
-    load, save = getattr(store, "_load_overload", store.load_overload), store.save_overload
+class _Kernel(_Inner):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._key = _source_key(Path(function.__code__.co_filename))  # of the source as imported
 
-    def load_or_miss(*key: Any) -> Any:
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.entry(*arguments, **named)
+
+    @cached_property
+    def entry(self) -> Any:
+        """What Python calls."""
+        folder = cache_folder() / numba.__version__ / self._key
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
-            found = load(*key)
-        except _TORN:
-            found = None
-            with suppress(OSError):
-                store.flush()
-        return found or _announce_compiling()
+            compile_ = numba.njit(cache=True, pipeline_class=KernelCompiler, **_OPTIONS)
+            dispatcher = compile_(self._function)
+        finally:
+            numba.config.CACHE_DIR = users_folder
+        adapt_cache(dispatcher, folder, _announce_compiling)
+        return dispatcher
 
-    def save_if_possible(*entry: Any) -> None:
-        with suppress(OSError, *_TORN):
-            save(*entry)
 
-    store.load_overload, store.save_overload = load_or_miss, save_if_possible
+typeof_impl.register(_Inner, lambda function, _: numba.typeof(function.part))
 
 
 @cache

@@ -26,7 +26,7 @@ root = Path(skel_action_ros.__file__).parent
 for path in sorted(root.rglob("*.py")):
     for name in re.findall(r"^@kernel\\ndef (\\w+)", path.read_text(encoding="utf-8"), re.M):
         module = ".".join(path.relative_to(root.parent).with_suffix("").parts)
-        print(name, len(getattr(import_module(module), name).signatures))
+        print(name, len(getattr(import_module(module), name).entry.signatures))
 """
 
 
