@@ -13,6 +13,7 @@ from launch_ros.actions import Node
 
 from launch import LaunchDescription
 from skel_action_ros.ros.launching.graph import RESPAWN_DELAY, Graph, Next
+from skel_action_ros.ros.launching.includes import refuse_strays
 from skel_action_ros.settings.graph import GRAPH_GROUPS
 from skel_action_ros.settings.nodes import declarations
 
@@ -26,7 +27,8 @@ def generate_launch_description():
         for name, declared in SETTINGS.items()
     ]
     # The group keeps these arguments from an including launch file's own.
-    return LaunchDescription([GroupAction([*arguments, OpaqueFunction(function=start)])])
+    group = GroupAction([*arguments, OpaqueFunction(function=start)])
+    return LaunchDescription([OpaqueFunction(function=refuse_strays), group])
 
 
 def python():
