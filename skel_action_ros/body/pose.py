@@ -58,6 +58,7 @@ _TURN = 0.5  # seconds for the own frame to follow the body round
 _PLUMB = 10.0  # seconds over which up is remembered
 _CAMERA_PRIOR = 0.2  # seconds of standing that the camera's own vertical is worth, if needed
 _MOST_TILT = math.cos(math.radians(40))
+_ON_A_SIDE = math.cos(math.radians(25))
 _LIMBS = np.linalg.norm(np.diff(REST[3:].reshape(4, 3, 3), axis=1), axis=2).ravel().astype("f8")
 
 
@@ -185,7 +186,9 @@ def _orient(pose: Record, elapsed: float) -> None:
     put(pose.plumb, 0, plumb)
     up = unit(plumb)
     across = plus(get(pose.bones, SHOULDERS), get(pose.bones, HIPS), 1.0)
-    across = blend(get(pose.axes, 1), either(unit(across), UP), 1 - math.exp(-elapsed / _TURN))
+    across = either(unit(across), UP)
+    on_a_side = abs(dot(across, up)) > _ON_A_SIDE and elapsed < math.inf  # it shows no heading
+    across = blend(get(pose.axes, 1), across, 0.0 if on_a_side else 1 - math.exp(-elapsed / _TURN))
     forward = either(unit(cross(across, up)), unit(cross((0.0, 1.0, 0.0), up)))
     put(pose.axes, 0, forward)
     put(pose.axes, 1, cross(up, forward))
