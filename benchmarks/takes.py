@@ -78,6 +78,21 @@ def oddness(recordings: Iterable[Recording]) -> str:
     )
 
 
+def unbounded(name: str, idle: tuple[str, ...] = ()) -> str:
+    """Recordings of one gesture each, with no true bounds, which seldom begin with the gesture."""
+    recordings = dataset(name).recordings
+    people = sorted({recording.subject for recording in recordings})[1::2]
+    starts = []
+    for recording in recordings:
+        if recording.subject in people and recording.spans[0].label not in idle:
+            try:
+                starts.append(find_take(recording.frames, "label", "take").spans[0].start)
+            except SkelActionError:
+                starts.append(np.nan)
+    refused, early = np.isnan(starts).sum(), np.less(starts, 0.1).sum()
+    return f"{len(starts)} takes, {refused} refused; {early} start with the recording"
+
+
 def _other_hand(take: Recording) -> Recording:
     return replace(take, frames=replace(take.frames, joints=mirrored(take.frames.joints)))
 
@@ -90,6 +105,8 @@ def main() -> None:
     print("MSRC-12:", bounds(_even("msrc12")))
     print("PRECOG:", bounds(_even("precog")))
     print("KARD:", oddness(_even("kard")))
+    print("Kinder-Gator, which opens with a T-pose:", unbounded("kinder_gator"))
+    print("Webcam commands:", unbounded("webcam_commands", idle=("static", "random")))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from skel_action_ros.learn.teaching.agreement import odd_takes
 from skel_action_ros.learn.teaching.takes import LiveTake, find_take
 from skel_action_ros.synthetic import ACTIONS, Act, perform, script
 from skel_action_ros.synthetic.figure import Figure, pose
+from skel_action_ros.synthetic.moves import Move, both
 from skel_action_ros.synthetic.travel import gait
 
 
@@ -69,6 +70,25 @@ def test_walking_into_place_is_cut_off():
     take = find_take(filmed(np.concatenate([walking_to(joints), joints])), "label", "take")
     assert take.spans[0][:2] == pytest.approx((3.5, 6.5), abs=0.3)
     assert take.frames.stamps[0] > 2.4
+
+
+@pytest.mark.parametrize("action", ["punch", "side_kick", "bend"])
+def test_lowering_the_arms_from_a_calibration_pose_is_cut_off(action):
+    spread = Move(((0.5, both((0.05, 0.58, 0, 15))), (1.0, both((0.05, 0.58, 0, 15)))), settle=0.8)
+    recording = script([Act("spread", move=spread), action], pause=0.3)
+    first = round(30 * recording.spans[0].start) + 20
+    take = find_take(filmed(recording.frames.joints[first:]), "label", "take")
+    expected = np.subtract(recording.spans[1][:2], first / 30)
+    assert take.spans[0][:2] == pytest.approx(expected, abs=0.3) and not take.trimmed
+    assert take.frames.stamps[0] > expected[0] - 0.6
+
+
+def test_a_swing_that_passes_through_rest_is_kept_whole():
+    up, behind = pose((0.5, 0.05, 0.25, 15)), pose((-0.4, 0.07, -0.42, 15))
+    swing = Move(((0.5, up), (0.4, up), (0.25, pose()), (0.15, behind), (0.4, behind)))
+    recording = script([Act("bowl", move=swing)], pause=1)
+    start, end = bounds(filmed(recording.frames.joints[48:]))
+    assert (start, end) == pytest.approx((0, recording.spans[0].end - 48 / 30), abs=0.3)
 
 
 def test_walking_is_the_action_only_where_it_fills_the_take():

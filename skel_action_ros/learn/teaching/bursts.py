@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import maximum_filter1d
 
 from skel_action_ros.arrays import F64, Array, Records
 from skel_action_ros.body import joints as j
@@ -21,6 +22,15 @@ _SLOW = 0.12  # metres a second: a burst's slopes end where they are flatter
 _PAUSE = 0.8  # seconds at rest that part two bursts
 _WALKING = 0.25  # metres a second
 _JOURNEY = 0.7  # metres: a shorter way is a step that belongs to the action
+_TIPPED = 0.5  # the cosine of the spine's angle from the vertical, beyond which nobody walks
+_TIPPING = 1.0  # seconds before and after that, in which the way covered is no walk either
+_LEGS_OUT = -0.55  # metres from the torso: the feet of somebody who only bows are lower
+_LOWERING = 2.5  # seconds in which arms that are up at first may come down before the action
+_LOWERED = 0.45  # of their first distance from rest
+_PASSING = 0.75  # metres a second: an arm that passes its rest faster has not stopped there
+_FOLLOW_THROUGH = 0.6  # of the first distance: a swing that goes less far past rest is just ending
+_ARMS = slice(j.LEFT_SHOULDER, j.LEFT_HIP)
+_FEET = [j.LEFT_FOOT, j.RIGHT_FOOT]
 
 
 class Burst(NamedTuple):
@@ -52,9 +62,15 @@ def journeys(rows: Records) -> list[tuple[float, float]]:
     speed = np.linalg.norm(padded[2 * half :] - padded[: -2 * half], axis=1) * RATE / (2 * half)
     return [
         (times[first], times[last])
-        for first, last in _runs(speed > _WALKING, gap=RATE // 2)
+        for first, last in _runs((speed > _WALKING) & ~_off_their_feet(rows), gap=RATE // 2)
         if np.linalg.norm(places[last] - places[first]) > _JOURNEY
     ]
+
+
+def _off_their_feet(rows: Records) -> Array:
+    """The samples of a fall, a lying down or a getting up, which carry the torso a long way."""
+    down = _tipped(sampled(rows, rows["posture"])[1])
+    return np.asarray(maximum_filter1d(down, 2 * round(_TIPPING * RATE) + 1))
 
 
 def main_burst(rows: Records) -> Burst | None:
@@ -63,7 +79,38 @@ def main_burst(rows: Records) -> Burst | None:
     postures = rows["posture"].copy()
     postures[:, j.TORSO, 2] = 1.5 * (rows["z"] - np.median(rows["z"]))
     times, postures = sampled(rows, postures)
-    away = np.min([_distance(postures, rest) for rest in _rests(postures)], axis=0)
+    times[-1] = rows["stamp"][-1]
+    ready = _arms_lowered(postures)
+    afterwards = _largest_burst(times[ready:], postures[ready:]) if ready else None
+    return afterwards or _largest_burst(times, postures)
+
+
+def _arms_lowered(postures: F64) -> int:
+    """The sample at which arms that were up at first have come to rest, or else 0.
+
+    They come from a keyboard, or a tracker's calibration pose. Arms that first go further out, or
+    that end as they began, are performing, and so is somebody whose trunk or legs move too.
+    """
+    easiest = _easiest(postures)
+    away = _distance(postures[:, _ARMS], easiest[_ARMS])
+    others = np.delete(postures[0] - easiest, _ARMS, axis=0)
+    returns = _distance(postures[-1], postures[0]) < _LEAST
+    down = np.flatnonzero(away[: round(_LOWERING * RATE)] < max(_LEAST, _LOWERED * away[0]))
+    if not len(down) or not down[0] or returns or np.linalg.norm(others, axis=1).max() > _LEAST:
+        return 0
+    ready = int(down[0])
+    while ready + 1 < len(away) and (away[ready] - away[ready + 1]) * RATE > _SLOW:
+        ready += 1
+    if ready + 1 == len(away) or away[:ready].max() > away[0] + 2 * _AT_REST:
+        return 0
+    steps = np.diff(postures[ready - 1 : ready + 2, _ARMS], axis=0)
+    stops = np.linalg.norm(steps, axis=-1).max(axis=-1).min() * RATE < _PASSING
+    return ready if stops or away[ready:].max() > _FOLLOW_THROUGH * away[0] else 0
+
+
+def _largest_burst(times: F64, postures: F64) -> Burst | None:
+    rests = _rests(postures) + _lying_rests(postures)
+    away = np.min([_distance(postures, rest) for rest in rests], axis=0)
     if away.max() < _LEAST:
         return None
 
@@ -83,7 +130,6 @@ def main_burst(rows: Records) -> Burst | None:
         return None
     before = min(found[best - 1][1], first) if best else 0
     after = max(found[best + 1][0], last) if best + 1 < len(found) else len(times) - 1
-    times[-1] = rows["stamp"][-1]
     reach = float(away[first : last + 1].max())
     return Burst(times[before], times[first], times[last], times[after], reach, float(bulks[best]))
 
@@ -95,7 +141,7 @@ def _rests(postures: F64) -> list[Array]:
     one, and the last if it is close. A raised arm is no rest, unless it is never lowered and a
     movement starts from it, as from a boxer's guard.
     """
-    easiest = postures[np.linalg.norm(postures - j.REST, axis=-1).sum(axis=1).argmin()]
+    easiest = _easiest(postures)
     first, last = np.median(postures[:3], axis=0), np.median(postures[-3:], axis=0)
     held = _distance(postures[: RATE // 3], first).max() < 2 * _AT_REST
     if _raised(easiest):
@@ -106,6 +152,23 @@ def _rests(postures: F64) -> list[Array]:
     edges = [first] if held or _distance(first, easiest) < close else []
     edges += [last] if _distance(last, easiest) < close else []
     return [easiest, *(edge for edge in edges if not _raised(edge))]
+
+
+def _easiest(postures: F64) -> F64:
+    """The posture that is nearest to standing at ease."""
+    easiest: F64 = postures[np.linalg.norm(postures - j.REST, axis=-1).sum(axis=1).argmin()]
+    return easiest
+
+
+def _lying_rests(postures: F64) -> list[Array]:
+    """The first and last postures, where they are lying: a fall ends when the person has landed."""
+    edges = np.median(postures[:3], axis=0), np.median(postures[-3:], axis=0)
+    return [edge for edge in edges if _tipped(edge) and edge[_FEET, 2].min() > _LEGS_OUT]
+
+
+def _tipped(postures: Array) -> Array:
+    """Whether the spine is nearer level than anybody's who walks."""
+    return np.asarray(postures[..., j.NECK, 2] < _TIPPED * j.REST[j.NECK, 2])
 
 
 def _raised(posture: F64) -> bool:
