@@ -13,6 +13,7 @@ _EXPORTS = {
     "ActionClassifier": "learn.clips.estimator",
     "ActionClient": "ros.client",
     "Event": "recognize.events",
+    "Pointing": "recognize.events",
     "Recognizer": "recognize.recognizer",
     "SkelActionError": "errors",
     "forget": "learn.teaching.forgetting",
@@ -23,6 +24,7 @@ __all__ = [
     "ActionClassifier",
     "ActionClient",
     "Event",
+    "Pointing",
     "Recognizer",
     "SkelActionError",
     "forget",
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
     from skel_action_ros.learn.clips.estimator import ActionClassifier
     from skel_action_ros.learn.teaching.forgetting import forget
     from skel_action_ros.learn.teaching.teach import teach
-    from skel_action_ros.recognize.events import Event
+    from skel_action_ros.recognize.events import Event, Pointing
     from skel_action_ros.recognize.recognizer import Recognizer
     from skel_action_ros.ros.client import ActionClient
 

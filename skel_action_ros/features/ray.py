@@ -33,6 +33,7 @@ STATE = np.dtype(
     [
         ("rays", "f4", (4, 3)),  # upright
         ("anchor", "f4", (1, 3)),  # the direction when the arm last came to rest
+        ("mean", "f4", (2, 3)),  # the ray's average since then
         ("anchored", "f8"),  # when that was
         ("extended", "f8"),  # when an arm was last clearly held out
         ("arm", "i8"),  # 0 is the left
@@ -47,6 +48,7 @@ _HELD_OUT = 0.18  # the score of a straight arm 25 degrees from hanging
 _LOYALTY = 1.3  # times better that the other arm must score
 _KEPT = 1.0  # seconds for which a ray outlasts the arm's being held out
 _STEADY_FOR = 0.3  # seconds
+_AVERAGED = 1.0  # seconds over which a steady ray is averaged, at most
 _STEADY_WITHIN = math.cos(math.radians(6))
 
 
@@ -79,9 +81,13 @@ def update(state: Record, body: Record, up: Vector, now: float, elapsed: float) 
     if lapsed or not dot(direction, get(state.anchor, 0)) > _STEADY_WITHIN:
         put(state.anchor, 0, direction)
         state.anchored = now
-    elif now - state.anchored >= _STEADY_FOR:
-        put(rays, HELD_ORIGIN, hand)
-        put(rays, HELD_DIRECTION, get(state.anchor, 0))
+    steady = now - state.anchored
+    share = min(elapsed / min(steady, _AVERAGED), 1.0) if steady > 0 else 1.0
+    put(state.mean, ORIGIN, blend(get(state.mean, ORIGIN), hand, share))
+    put(state.mean, DIRECTION, blend(get(state.mean, DIRECTION), direction, share))
+    if steady >= _STEADY_FOR:
+        put(rays, HELD_ORIGIN, get(state.mean, ORIGIN))
+        put(rays, HELD_DIRECTION, unit(get(state.mean, DIRECTION)))
 
 
 @inner

@@ -6,6 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from skel_action_ros.arrays import F64, Array
 from skel_action_ros.atomic import replacing
@@ -22,11 +24,24 @@ _COLOURS = [
 ]
 _WIDTHS = np.where(_BONES[:, 0] == _BONES[:, 1], 4.5, 1.0)  # the head is a thick dot
 _PANELS = 8
+_SMALLEST = 2.0  # points: the longest label fits at this size
 
 
 def plain(text: str) -> str:
     """`text` escaped so that matplotlib does not read it as a formula."""
     return text.replace("$", r"\$")
+
+
+def fit(text: Text, words: str, size: float, left: float, right: float) -> Bbox:
+    """Show all of `words` between two columns of pixels, moved sideways or smaller if need be."""
+    text.set(text=plain(words), size=size)
+    while (box := text.get_window_extent()).width > right - left and size > _SMALLEST:
+        size = max(size * min((right - left) / box.width, 0.95), _SMALLEST)
+        text.set_fontsize(size)
+    shift = max(left - box.x0, 0.0) + min(right - box.x1, 0.0)
+    place = text.get_transform().transform(text.get_position()) + np.array([shift, 0.0])
+    text.set_x(text.get_transform().inverted().transform(place)[0])
+    return box.translated(shift, 0)
 
 
 def projected(joints: Array, degrees: float = 0.0) -> F64:

@@ -10,9 +10,11 @@ from skel_action_ros.body import ids
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.recognize.events import Event
+from skel_action_ros.recognize.pointing import rays_of
 from skel_action_ros.recognize.recognizer import Recognizer
 
 MAX_SECONDS = 600
+_RAY_LENGTH = 0.7  # metres
 _LONGEST_GAP = 1.0  # seconds; a longer silence between frames is cut to this
 
 
@@ -23,6 +25,7 @@ class Moment(NamedTuple):
     actions: tuple[Event | None, ...]  # the start of what each is doing
     scores: F32  # (labels,) the highest that anyone has
     patch: int  # the number of the nearest person's CMLP patch; -1 with nobody in view
+    rays: F32  # (pointers, 2, 3), upright: the hand of each who points, and a point further on
 
 
 def replay(
@@ -54,11 +57,13 @@ def replay(
             raise SkelActionError(f"cannot animate over {MAX_SECONDS} s: cut the recording")
         if clock >= len(moments) * period:
             rows = run.rows[np.argsort(run.rows["range"])]
+            rays = [(r.origin, r.at(_RAY_LENGTH)) for r in rays_of(doing.values(), rows).values()]
             moment = Moment(
                 (rows["joints"] @ frame.axes.T).astype(np.float32),
                 tuple(doing.get(ids.decode(code)) for code in rows["person"].tolist()),
                 scores.max(axis=0, initial=0),
                 int(rows["patch_count"][0]) if len(rows) else -1,
+                (np.reshape(rays, (-1, 2, 3)) @ frame.axes.T).astype(np.float32),
             )
             moments += moments[-1:] * (int(clock / period) - len(moments)) + [moment]
     return moments, events + recognizer.flush()

@@ -17,6 +17,11 @@ class Pointing:
     direction: Triple  # a unit vector, from the shoulder through the hand
     floor: Triple | None = None  # where the ray meets z = 0 of `target_frame`, if it does
 
+    def at(self, metres: float) -> Triple:
+        """The point on the ray that far from the hand."""
+        (x, y, z), (dx, dy, dz) = self.origin, self.direction
+        return x + metres * dx, y + metres * dy, z + metres * dz
+
     def to_dict(self) -> dict[str, Any]:
         """The fields by name."""
         return asdict(self)

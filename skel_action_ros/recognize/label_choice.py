@@ -11,9 +11,10 @@ from skel_action_ros.text import listed
 def remedy(label: str, labels: Sequence[str]) -> str:
     """The `labels` that there are, and the bundled model that has `label`, if one does."""
     choices = f"choose from {listed(labels)}"
-    with suppress(SkelActionError):
-        if label in read_description("kard").labels:
-            return f"it is one of KARD's actions, which model:=kard has; or {choices}"
+    for name in ("bundled", "kard"):
+        with suppress(SkelActionError):
+            if label in read_description(name).labels:
+                return f"launch with model:={name}, which has it, or {choices}"
     return choices
 
 

@@ -1,7 +1,7 @@
 """Give `point` events, and people while they point, the ray that their rows carry."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -36,6 +36,15 @@ class Pointers:
             else:
                 started = self._started.pop(event.id, None)
                 event.pointing = (None if row is None else ray_of(row, HELD_ORIGIN)) or started
+
+
+def rays_of(starts: Iterable[Event], rows: Records) -> dict[ids.Person, Pointing]:
+    """The present ray of each person in one frame's `rows` who points, in the order of `starts`."""
+    pointers = [start.person for start in starts if start.label == POINT]
+    if not pointers or not len(rows):
+        return {}
+    index = {ids.decode(code): at for at, code in enumerate(rows["person"].tolist())}
+    return {who: ray for who in pointers if who in index and (ray := ray_of(rows[index[who]]))}
 
 
 def ray_of(row: Record, origin: int = ORIGIN) -> Pointing | None:

@@ -5,6 +5,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 ACTION = "action"
 EVENTS = "action/events"
 STATE = "action/state"
+POINTING = "action/pointing"
 MUTE = "action/mute"
 MARKERS = "action/markers"
 DETECTIONS = "action/detections"

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from PIL import Image, ImageColor, ImageSequence
 
 from skel_action_ros.body import joints as j
@@ -34,6 +36,18 @@ def test_a_sheet_of_nobody_is_refused(tmp_path, count):
     with pytest.raises(SkelActionError, match="nobody is seen"):
         drawing.contact_sheet(frames, tmp_path / "a.png")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("words", ["wave", "signal_someone_to_come_here", "W" * 100])
+@pytest.mark.parametrize("x", [0.0, 0.95])
+def test_a_label_is_moved_or_shrunk_but_never_cut(words, x):
+    figure = Figure(figsize=(4, 1), dpi=100)
+    text = figure.text(x, 0.5, "")
+    FigureCanvasAgg(figure).draw()
+    drawing.fit(text, words, 21, 20, 380)
+    left, right = text.get_window_extent().intervalx
+    assert text.get_text() == words and 19.9 < left < right < 380.1
+    assert (text.get_fontsize() == 21) == (words == "wave")
 
 
 def test_a_gif_reads_back_as_it_was_drawn(tmp_path):

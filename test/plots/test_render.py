@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from pointers import LEVEL, point_model, pointing
 
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.errors import SkelActionError
@@ -60,3 +61,25 @@ def test_what_cannot_be_drawn_is_refused_and_leaves_no_file(tmp_path, count, wor
     with pytest.raises(SkelActionError, match=words):
         render(frames, Recognizer.load(), tmp_path / "a.gif")
     assert not list(tmp_path.iterdir())
+
+
+def picture_at(path, moment):
+    with Image.open(path) as gif:
+        gif.seek(round(moment * 1000 / gif.info["duration"]))
+        return np.asarray(gif.convert("RGB")).astype(int)
+
+
+def coloured(picture):
+    """Where the first label's teal is."""
+    return (picture == (0x00, 0x89, 0x7B)).all(axis=-1)
+
+
+def test_a_point_has_its_ray_and_the_threshold_is_where_the_setting_puts_it(tmp_path):
+    joints, heights = pointing(LEVEL, seconds=3.0), []
+    frames = Frames.of_person(np.arange(len(joints)) / 30, joints)
+    for sensitivity in (0.4, 0.7):
+        render(frames, Recognizer(point_model(), sensitivity=sensitivity), tmp_path / "a.gif")
+        idle, acting = (coloured(picture_at(tmp_path / "a.gif", at)) for at in (0.5, 3.5))
+        heights.append(np.flatnonzero(idle[:, 600:].any(axis=1)).mean())
+        assert not idle[:, :320].any() and np.ptp(np.nonzero(acting[:, :320])[1]) > 50
+    assert heights[1] > heights[0] + 5  # rows count downwards

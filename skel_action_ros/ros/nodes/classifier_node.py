@@ -87,6 +87,8 @@ class ClassifierNode(ManagedNode):
         self._pace.append(began)
         if events:
             self._publish(events, latency)
+        if self._outputs.open:
+            self._outputs.pointing(stamp, origin.frame_id, rows)
         if self._outputs.drawing:
             self._outputs.draw(origin.frame_id, rows, began)
 
@@ -235,6 +237,7 @@ class ClassifierNode(ManagedNode):
             "host": socket.gethostname(),
             "model": classifier.model.source if classifier else None,
             "fingerprint": self._fingerprint if classifier else None,
+            "labels": classifier.model.labels if classifier else [],
             "actions": self.values["actions"],
             "open": list(self._outputs.open),
             "people": classifier.people() if classifier else [],

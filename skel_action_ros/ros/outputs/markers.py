@@ -1,8 +1,8 @@
-"""Skeletons, labels and CMLP boundaries as a raw MarkerArray for RViz."""
+"""Skeletons, labels, pointing rays and CMLP boundaries as a raw MarkerArray for RViz."""
 
 import math
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,11 +13,14 @@ from skel_action_ros.arrays import Records
 from skel_action_ros.body import ids
 from skel_action_ros.body.joints import BONES, HEAD, LEFT_HAND, RIGHT_HAND
 from skel_action_ros.io.cdr_writer import CdrWriter
-from skel_action_ros.recognize.events import Event
+from skel_action_ros.recognize.events import Event, Pointing
+from skel_action_ros.recognize.pointing import rays_of
 
 _BONES = np.array(BONES)
 _IDLE, _ACTING = (0.75, 0.78, 0.82, 1.0), (0.2, 0.9, 0.4, 1.0)
 _BOUNDARY = (1.0, 0.65, 0.1, 0.8)
+_RAY = (0.2, 0.75, 1.0, 1.0)
+_RAY_LENGTH = 2.0  # metres, for a ray that meets no floor
 _BOUNDARIES = 6  # shown for each person
 _ABOVE = 1.6  # the label's distance from the torso, over the head's
 _LIFETIME = 1  # seconds
@@ -27,7 +30,7 @@ class _Shape(NamedTuple):
     name: str
     slot: int
     kind: int
-    size: float  # metres
+    size: float | tuple[float, float, float]  # metres
     colour: Sequence[float]
     points: Sequence[float] = ()  # x, y, z, x, y, z, ...
     position: Sequence[float] = (0.0, 0.0, 0.0)
@@ -49,9 +52,9 @@ class Drawing:
     def __init__(self) -> None:
         self._trails: dict[tuple[int, float], _Trail] = {}
 
-    def markers(self, frame_id: str, rows: Records, starts: Iterable[Event]) -> bytes:
+    def markers(self, frame_id: str, rows: Records, starts: Collection[Event]) -> bytes:
         """One frame's people, with the labels of their open actions."""
-        labels = {event.person: event.label for event in starts}
+        labels, rays = {event.person: event.label for event in starts}, rays_of(starts, rows)
         shapes = [_Shape("all", 0, Marker.ARROW, 1.0, _IDLE, action=Marker.DELETEALL)]
         trails, self._trails = self._trails, {}
         facts = rows[["slot", "born", "person", "patch_count", "x", "y", "z"]].tolist()
@@ -76,17 +79,30 @@ class Drawing:
                 shapes.append(
                     _Shape("cmlp", slot, Marker.SPHERE_LIST, 0.06, _BOUNDARY, trail.hands)
                 )
+            if person in rays:
+                shapes += _pointing(slot, rays[person])
         writer = CdrWriter().put("I", len(shapes))
         for shape in shapes:
             _write(writer, frame_id, shape)
         return bytes(writer)
 
 
+def _pointing(slot: int, ray: Pointing) -> Iterator[_Shape]:
+    """An arrow from the hand, and a disc where it meets the floor."""
+    ends = (*ray.origin, *(ray.floor or ray.at(_RAY_LENGTH)))
+    yield _Shape(
+        "ray", slot, Marker.ARROW, (0.02, 0.07, 0.12), _RAY, ends
+    )  # shaft, head, its length
+    if ray.floor:
+        yield _Shape("floor", slot, Marker.CYLINDER, (0.3, 0.3, 0.01), _RAY, (), ray.floor)
+
+
 def _write(writer: CdrWriter, frame_id: str, shape: _Shape) -> None:
     """One Marker, in the layout of Humble and later. The decoders know ours by its `ns`."""
     writer.header(math.nan, frame_id).string(f"skel_action/{shape.name}")
     writer.put("3i", shape.slot, shape.kind, shape.action)
-    writer.put("10d", *shape.position, 0, 0, 0, 1, *(shape.size,) * 3).put("4f", *shape.colour)
+    scale = shape.size if isinstance(shape.size, tuple) else (shape.size,) * 3
+    writer.put("10d", *shape.position, 0, 0, 0, 1, *scale).put("4f", *shape.colour)
     writer.put("4I", _LIFETIME, 0, 0, len(shape.points) // 3)  # then frame_locked, padded
     if shape.points:
         writer.put(f"{len(shape.points)}d", *shape.points)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from geometry_msgs.msg import PoseStamped
 from rclpy.duration import Duration
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
@@ -13,9 +14,11 @@ from visualization_msgs.msg import MarkerArray
 from skel_action_ros.arrays import Records
 from skel_action_ros.io.cdr_writer import CdrWriter
 from skel_action_ros.recognize.classifier import Classifier
-from skel_action_ros.recognize.events import Event
+from skel_action_ros.recognize.events import POINT, Event
+from skel_action_ros.recognize.pointing import rays_of
 from skel_action_ros.ros import topics
 from skel_action_ros.ros.outputs.markers import Drawing
+from skel_action_ros.ros.outputs.pointing import pose_stamped
 
 _DELIVERY = 3.5  # seconds; Fast DDS asks for acknowledgements every 3
 _DRAWING_PERIOD = 0.06  # seconds: markers go out with every second frame at 30 Hz
@@ -31,6 +34,7 @@ class Outputs:
         self._action = node.create_publisher(String, topics.ACTION, topics.RELIABLE)
         self._events = node.create_publisher(String, topics.EVENTS, topics.RELIABLE)
         self._state = node.create_publisher(String, topics.STATE, 5)
+        self._pointing = node.create_publisher(PoseStamped, topics.POINTING, 10)
         self._markers = node.create_publisher(MarkerArray, topics.MARKERS, topics.NEWEST)
         self._drawing, self._drawn = Drawing(), 0.0
         self._detections = None
@@ -66,6 +70,13 @@ class Outputs:
     def state(self, state: dict[str, Any]) -> None:
         """Publish the heartbeat."""
         self._state.publish(_text(json.dumps(state)))
+
+    def pointing(self, stamp: float, frame_id: str, rows: Records) -> None:
+        """Publish one frame's ray. Of several people's, it is that of whoever began first."""
+        first = next((start for start in self.open.values() if start.label == POINT), None)
+        if first and self._pointing.get_subscription_count():
+            for ray in rays_of([first], rows).values():
+                self._pointing.publish(pose_stamped(stamp, frame_id, ray))
 
     def detections(self, stamp: float, classifier: Classifier) -> None:
         """Publish everyone in view, where vision_msgs is installed."""

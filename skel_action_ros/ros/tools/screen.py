@@ -49,7 +49,7 @@ class Screen:
         reports = [status for at, status in self._reports.values() if now - at < _FRESH]
         values = {value.key: value.value for status in reports for value in status.values}
         lines = [
-            (_BOLD, f"{_standing(state)}   {state['rate_hz']:g} Hz   {values.get('topic', '')}"),
+            (_BOLD, f"{_activity(state)}   {state['rate_hz']:g} Hz   {values.get('topic', '')}"),
             (_DIM, f"model {state['model']}"),
             ("", _latencies(values)),
         ]
@@ -101,7 +101,7 @@ def watch(namespace: str) -> None:
             executor.shutdown()
 
 
-def _standing(state: Mapping[str, Any]) -> str:
+def _activity(state: Mapping[str, Any]) -> str:
     if not state["active"]:
         return "paused"
     if state["muted_by"]:
@@ -120,7 +120,11 @@ def _latencies(values: Mapping[str, str]) -> str:
 
 def _person(person: Mapping[str, Any], scores: int) -> list[Line]:
     action = person["action"] or ("idle" if person["attended"] else "not attended")
-    title = f"person {person['person']}   {math.hypot(*person['position']):.1f} m   {action}"
+    if floor := person["pointing"] and person["pointing"]["floor"]:
+        action += f" at the floor, x {floor[0]:.1f} y {floor[1]:.1f}"
+    distance = f"{math.hypot(*person['position']):.1f} m"
+    facts = f"person {person['person']}", distance, person["posture"], action
+    title = "   ".join(filter(None, facts))
     lines = [(_GREEN if person["action"] else _BOLD if person["attended"] else _DIM, title)]
     for label, score in sorted(person["scores"].items(), key=lambda pair: -pair[1])[:scores]:
         bar = ("#" * round(score * _BAR)).ljust(_BAR, ".")
