@@ -1,6 +1,6 @@
 """A py_trees condition that succeeds while somebody performs an action.
 
-python behaviour_tree.py high_arm_wave
+python behaviour_tree.py raise_hand
 """
 
 import sys
@@ -34,7 +34,7 @@ class Activity(py_trees.behaviour.Behaviour):
         return Status.RUNNING
 
 
-def main(label="high_arm_wave"):
+def main(label="raise_hand"):
     with suppress(KeyboardInterrupt), ActionClient() as actions:
         respond = [IsPerforming(actions, label), Activity("attending")]
         choices = [py_trees.composites.Sequence("respond", False, respond), Activity("patrolling")]

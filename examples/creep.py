@@ -1,6 +1,6 @@
 """Creep forward only while the attended person holds a pose.
 
-    python creep.py --ros-args -p label:=come_here
+    python creep.py --ros-args -p label:=raise_hand
 
 It publishes on `cmd_vel_gesture`, for a mux such as twist_mux: give that input a timeout, for the
 day that this node dies. Run the recogniser with `attend:=nearest`, or one track id. A gesture is
@@ -22,7 +22,7 @@ from skel_action_ros import ActionClient
 class Creep(Node):
     def __init__(self):
         super().__init__("creep")
-        self.label = self.declare_parameter("label", "come_here").value
+        self.label = self.declare_parameter("label", "raise_hand").value
         number = ParameterDescriptor(dynamic_typing=True)  # 1 as well as 1.0
         self.speed = float(self.declare_parameter("speed", 0.1, number).value)  # metres a second
         timeout = float(self.declare_parameter("timeout", 0.6, number).value)

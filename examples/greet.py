@@ -4,12 +4,9 @@ from contextlib import suppress
 
 from skel_action_ros import ActionClient
 
-WAVES = {"high_arm_wave", "horizontal_arm_wave", "two_hand_wave"}
-
 with suppress(KeyboardInterrupt), ActionClient() as actions:
     actions.wait_until_ready()
     print("Wave at the camera.", flush=True)
     while True:
-        event = actions.wait_for()
-        if event and event.label in WAVES:
+        if event := actions.wait_for(["wave", "two_hand_wave"]):
             print(f"Hello, person {event.person}!", flush=True)

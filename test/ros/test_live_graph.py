@@ -306,13 +306,17 @@ def test_the_client_calls_back_waits_and_knows_who_does_what(live, capfd):
     assert log.count("does not publish") == log.count("does not publish 'mistyped'") == 1
 
 
-def test_the_examples_run_and_a_stalled_subscriber_holds_nobody_up(live):
+def test_the_examples_run_and_a_stalled_subscriber_holds_nobody_up(tuned, tmp_path):
     pytest.importorskip("py_trees")
+    live, model = tuned, open_model(tuned.state()["model"])
+    labels = tuple("wave" if label == WAVE else label for label in model.labels)
+    replace(model, labels=labels).save(tmp_path / "wave.npz")
+    assert live.set("model", str(tmp_path / "wave.npz")).successful
     remap = ("--ros-args", "-r", f"__ns:={live.namespace}")
     twists = live.collect(Twist, "cmd_vel_gesture", lambda twist: twist.linear.x)
     greet = live.python(ROOT / "examples" / "greet.py", *remap)
-    tree = live.python(ROOT / "examples" / "behaviour_tree.py", WAVE, *remap)
-    creeping = ROOT / "examples" / "creep.py", *remap, "-p", f"label:={WAVE}", "-p", "timeout:=9.0"
+    tree = live.python(ROOT / "examples" / "behaviour_tree.py", "wave", *remap)
+    creeping = ROOT / "examples" / "creep.py", *remap, "-p", "label:=wave", "-p", "timeout:=9.0"
     creep = live.python(*creeping)
     until(lambda: "Wave at" in greet.output and "patrolling" in tree.output)
     until(lambda: live.node.count_subscribers(f"{live.namespace}/action/state") >= 4)
@@ -324,7 +328,7 @@ def test_the_examples_run_and_a_stalled_subscriber_holds_nobody_up(live):
     greet.send_signal(signal.SIGSTOP)
     stopped, greetings = time.monotonic(), greet.output.count("Hello")
     live.ready()
-    assert live.perform(live.camera, WAVE) == [WAVE]
+    assert live.perform(live.camera, WAVE) == ["wave"]
     until(lambda: time.monotonic() > stopped + 1.5)
     greet.send_signal(signal.SIGCONT)
 
