@@ -20,9 +20,9 @@ from skel_action_ros.body.recording import Recording
 from skel_action_ros.learn.evaluation.evaluate import listen
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.recognize.recognizer import Recognizer
+from skel_action_ros.synthetic.performer import SIGNALS
 
 POSES = ("raise_hand", "hands_up", "point")
-SIGNALS = ("wave", "two_hand_wave", *POSES, "hand_clap", "sit_down", "stand_up", "lie_down")
 NEAR, NO_GESTURE = "too near to count either way", "no gesture"
 
 # What each set's labels count as. One that is not listed is an unknown gesture.

@@ -44,6 +44,17 @@ def pose(
     return np.array([trunk, other, arm, other_leg, leg], dtype=np.float64)
 
 
+def arm_along(upper: F64, forearm: F64) -> Part:
+    """The arm whose two bones have these unit directions: forward, outward, up."""
+    hand = _UPPER_ARM * upper + _FOREARM * forearm
+    line = hand / np.linalg.norm(hand)
+    sides = np.array([(0.0, 1, 0), (0, 0, -1)])
+    sides -= np.outer(sides @ line, line + np.array([1, 0, 0])) / (line[X] + 1)
+    # A straight arm has no side of its own, and gets the usual one.
+    out, down = sides @ upper + (0.005, 0.01)
+    return hand[X], hand[Y], hand[Z], float(np.degrees(np.arctan2(out, down)))
+
+
 def other_side(poses: F64) -> F64:
     """The mirror image of `poses` (..., 5, 4)."""
     image = poses[..., [TRUNK, RIGHT_ARM, LEFT_ARM, RIGHT_LEG, LEFT_LEG], :]

@@ -49,7 +49,7 @@ def _visit(rng: Generator, times: F64, kind: Kind) -> F64:
     poses = _stances(rng, times, kind)
     seated = poses[:, figure.LEGS, 0].min(axis=1) > _SEATED_THIGH
     resting = habits.LOUNGING if seated.all() else habits.RESTING
-    poses[:, figure.ARMS] = _arms(rng, times, kind.habits, resting)
+    poses[:, figure.ARMS] = busy_arms(rng, times, kind.habits, resting)
     poses += rng.uniform(0.5, 2.5) * figure.sway(rng, times)
     poses[:, figure.TRUNK] += wander(rng, times, 0.4, 4) * (1.5, 1, 4, 5) * rng.random()
     if rng.random() < 0.3:
@@ -89,7 +89,7 @@ def _stances(rng: Generator, times: F64, kind: Kind) -> F64:
     return through(np.array(moments), np.array(keys), times)
 
 
-def _arms(rng: Generator, times: F64, pool: Sequence[Habit], resting: Sequence[Habit]) -> F64:
+def busy_arms(rng: Generator, times: F64, pool: Sequence[Habit], resting: Sequence[Habit]) -> F64:
     """Both arms (T, 2, 4) as they go from one habit to the next, the right one leading."""
     rest = resting[int(rng.integers(len(resting)))]
     spare = rest.other if rest.other and rng.random() < 0.6 else figure.HANGING

@@ -1,0 +1,100 @@
+"""The signals that people give with their arms, each drawn from the ways in which they do it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+from skel_action_ros.synthetic.figure import HANGING, Part, Z, arm_along, pose
+from skel_action_ros.synthetic.moves import Move
+from skel_action_ros.synthetic.strokes import (
+    bearing,
+    gesture,
+    held,
+    on_both,
+    spanning,
+    straight,
+    to_and_fro,
+    upright,
+)
+
+_HEAD = np.array([0.02, -0.17, 0.22])  # from the shoulder
+
+
+def wave(rng: Generator, least: float = 5.0) -> Move:
+    """From the wrist, which only rocks the forearm by `least` degrees, to the whole arm."""
+    if rng.random() < 0.7:
+        out, up, tip, ahead = rng.uniform((15, -70, -20, 0), (85, 25, 20, 40))
+        swing = spanning(rng, least, 38)
+        follows = rng.uniform(-0.3, 0.4)
+        hertz = rng.uniform(1.8, 3.6) * (swing / 8) ** -0.3
+        one, other = (
+            arm_along(bearing(out + follows * s, up - follows * s / 2), upright(tip + s, ahead))
+            for s in (-swing, swing)
+        )
+    else:
+        tip, ahead, bend = rng.uniform((5, 5, 5), (40, 45, 45))
+        swing, follows = spanning(rng, least + 3, 50), rng.uniform(0.3, 0.9)
+        hertz = rng.uniform(1.4, 3.0) * (swing / 10) ** -0.45
+        one, other = (
+            arm_along(upright(tip + bend + follows * s, ahead + 5), upright(tip - 10 + s, ahead))
+            for s in (-swing, swing)
+        )
+    if max(one[Z], other[Z]) < -0.04:
+        return wave(rng, least)
+    return to_and_fro(rng, one, other, hertz, 2 if swing < 30 else 1)
+
+
+def two_hand_wave(rng: Generator) -> Move:
+    """The hands mirror each other or, less often, go the same way."""
+    move = on_both(rng, wave(rng, 9.0))
+    if rng.random() < 0.2:
+        (_, one), (_, other) = move.loop
+        one[1], other[1] = other[1].copy(), one[1].copy()
+    return move
+
+
+def raise_hand(rng: Generator) -> Move:
+    """From a hand beside the head to an arm stretched up."""
+    return held(rng, pose(_raised(rng), trunk=(0, rng.uniform(0, 6), 0, 0)))
+
+
+def hands_up(rng: Generator) -> Move:
+    """As in surrender, straight up, or in a Y."""
+    wide = arm_along(*(upright(rng.uniform(25, 50) + bend, rng.uniform(0, 20)) for bend in (8, -4)))
+    return on_both(rng, held(rng, pose(wide if rng.random() < 0.3 else _raised(rng))))
+
+
+def point(rng: Generator) -> Move:
+    """Most often level, and straight ahead or to the side."""
+    out = (rng.normal(-5, 12), rng.normal(82, 12), rng.uniform(-30, 100))[rng.integers(3)]
+    up = rng.normal(0, 9) if rng.random() < 0.55 else rng.uniform(-48, 22)
+    trunk = (rng.uniform(-2, 6), 0, rng.uniform(0, 0.25) * (60 - out), -up / 3)
+    return held(rng, pose(straight(out, up, spanning(rng, 6, 45)), trunk=trunk))
+
+
+def hand_clap(rng: Generator) -> Move:
+    """From small and quick to wide and slow, with both hands moving or one beating the other."""
+    ahead, up, swivel = rng.uniform((0.22, -0.32, 15), (0.46, 0.1, 55))
+    apart = spanning(rng, 0.05, 0.38)
+    hertz = rng.uniform(2.2, 4.0) * (apart / 0.07) ** -0.5
+    shut = (ahead, rng.uniform(-0.16, -0.11), up, swivel)
+    lift = rng.uniform(-0.1, 0.5) * apart
+    wide = (ahead - 0.2 * apart, shut[1] + apart, up + lift, swivel - 10)
+    share = 1.0 if rng.random() < 0.7 else rng.uniform(0.2, 0.8)
+    opened = pose(wide, tuple(np.add(shut, share * np.subtract(wide, shut))))
+    loop = (0.45 / hertz, pose(shut, shut)), (0.55 / hertz, opened)
+    return gesture(rng, opened, loop, max(spanning(rng, 0.9, 3.5), 2 / hertz))
+
+
+def _raised(rng: Generator) -> Part:
+    """An arm with the hand at the head's height or above, and clear of it."""
+    arm = HANGING
+    while arm[Z] < 0.21 or np.linalg.norm(arm[:3] - _HEAD) < 0.3:
+        out, up, tip, ahead = rng.uniform((15, -15, -22, -5), (90, 85, 20, 32))
+        arm = arm_along(bearing(out, up), upright(tip, ahead))
+    return arm
+
+
+_DRAWS = (wave, two_hand_wave, raise_hand, hands_up, point, hand_clap)
+GESTURES: dict[str, Callable[[Generator], Move]] = {draw.__name__: draw for draw in _DRAWS}
