@@ -17,8 +17,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, cast
+
+from skel_action_ros.lookup import find, missing
 
 # numba fails to import beside an old `coverage`, such as Ubuntu's, and works well without any.
 _coverage = sys.modules.get("coverage")
@@ -48,23 +49,6 @@ LIBRARY_NAMES = (
 
 # numba does not sync its files, so a power cut can leave them empty or cut short.
 _TORN = (EOFError, pickle.UnpicklingError)
-
-
-def find(name: str) -> Any:
-    """What `module:attribute` names, or None."""
-    with suppress(ImportError, AttributeError):
-        return resolve_name(name)
-    return None
-
-
-def missing(owner: Any, names: tuple[str, ...]) -> list[str]:
-    """Those of the dotted `names` that `owner` lacks."""
-
-    def has(found: Any, name: str, *rest: str) -> bool:
-        return hasattr(found, name) and (not rest or has(getattr(found, name), *rest))
-
-    return [name for name in names if not has(owner, *name.split("."))]
-
 
 OPTIONS = {"_nrt": False} if find(RUNTIME_OPTION) else {}
 
