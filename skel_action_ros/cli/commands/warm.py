@@ -1,6 +1,8 @@
 """`skel-action warm`: use each kernel once, which leaves it in the cache."""
 
 import argparse
+import subprocess
+import sys
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,19 +14,37 @@ def run(arguments: argparse.Namespace) -> None:
 
     from skel_action_ros.jit import cache_folder
 
-    parts = (_recognisers, _decoders, _training)
-    for part in tqdm(parts, "Compiling", disable=None, leave=False, delay=1):
-        part()
+    # A second core fills the cache meanwhile. Should that fail, this process meets the same fault.
+    command = [sys.executable, "-c", f"import {__name__} as warm; warm._independent()"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as second:
+        try:
+            parts = (_default_recogniser, _training, second.wait, _independent)
+            for part in tqdm(parts, "Compiling", disable=None, leave=False, delay=1):
+                part()
+        finally:
+            second.kill()
     print(f"The kernels are compiled, in {cache_folder()}")
 
 
-def _recognisers() -> None:
+def _default_recogniser() -> None:
+    from skel_action_ros.recognize.recognizer import Recognizer
+
+    Recognizer.load()
+
+
+def _independent() -> None:
+    """The kernels that the default recogniser does not use."""
+    _decoders()
+    _paper_scorers()
+
+
+def _paper_scorers() -> None:
     import numpy as np
 
     from skel_action_ros.features.cmlp import DIMENSIONS
     from skel_action_ros.recognize.model import Model, open_model
     from skel_action_ros.recognize.papers.readout import MEMORIES
-    from skel_action_ros.recognize.recognizer import Recognizer
+    from skel_action_ros.recognize.scorer import open_scorer
     from skel_action_ros.settings.features import FeatureSettings
 
     least = {  # no ammd model is bundled, and one reference of two patches will do
@@ -35,9 +55,8 @@ def _recognisers() -> None:
         "thresholds": np.ones(1, np.float32),
         "hold": np.ones(1, np.float32),
     }
-    Recognizer(open_model("bundled", "fused"))
-    Recognizer(open_model("bundled", "tensor"))
-    Recognizer(Model("ammd", ("action",), FeatureSettings(), least))
+    open_scorer(open_model("bundled", "tensor"), 1)
+    open_scorer(Model("ammd", ("action",), FeatureSettings(), least), 1)
 
 
 def _decoders() -> None:
