@@ -18,6 +18,13 @@ settings.load_profile("seeded")
 ARCHIVES = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "public_data" in item.fixturenames:
+            item.add_marker("public_data")
+
+
 @pytest.fixture(scope="session")
 def public_data(tmp_path_factory):
     """A function from a dataset's name to its folder.

@@ -20,7 +20,12 @@ FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 SHELLS = ("sh", "bash", "console", "dockerfile")
 LAUNCH = ["ros2", "launch", "skel_action_ros", "recognize.launch.py"]
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+def each(name, find, pages=PAGES):
+    """One case for each thing that `find` gives for a page. pytest refuses to find none."""
+    found = [(page, index, thing) for page in pages for index, thing in enumerate(find(page))]
+    cases = [pytest.param(thing, id=f"{page.name}-{index}") for page, index, thing in found]
+    return pytest.mark.parametrize(name, cases)
 
 
 def blocks(page, *languages):
@@ -40,6 +45,39 @@ def commands(page):
                 words = shlex.join(shlex.split(line.removeprefix("$ "), comments=True))
                 for part in re.split(r" '(?:&&|&|\||>|;)'(?: |$)", words):
                     yield shlex.split(part)
+
+
+def commands_in_prose(page):
+    return re.findall(r"`skel-action ([a-z]+)([^`]*)`", prose(page))
+
+
+def our_imports(page):
+    """The import statements of the page's Python blocks, all of which must parse."""
+    nodes = (node for block in blocks(page, "python") for node in ast.walk(ast.parse(block)))
+    statements = (ast.unparse(node) for node in nodes if isinstance(node, ast.ImportFrom))
+    return [line for line in statements if line.startswith("from skel_action_ros")]
+
+
+def programs_with_their_own_data(page):
+    return [block for block in blocks(page, "python") if "skel_action_ros.synthetic" in block]
+
+
+def node_parameters(file):
+    """Each of our nodes' settings groups and values, in a parameter file or a page's blocks."""
+    texts = [file.read_text(encoding="utf-8")] if file.suffix == ".yaml" else blocks(file, "yaml")
+    for text in texts:
+        for section, content in yaml.safe_load(text).items():
+            if groups := NODE_GROUPS.get(section.rpartition("/")[2]):
+                yield groups, content["ros__parameters"]
+
+
+def links(page):
+    return [(page, link) for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page))]
+
+
+def skip_without_ros(code):
+    if re.search(r"Client|\.ros\b|rclpy", code):
+        pytest.importorskip("rclpy")
 
 
 def check_setting(name, value):
@@ -72,10 +110,11 @@ def test_the_reference_is_current():
     assert written == make_reference.page(), "run `make reference`"
 
 
-@each_page
-def test_commands_parse(page):
-    for words in commands(page):
-        print(*words)
+def test_commands_parse():
+    found = [(page, words) for page in PAGES for words in commands(page)]
+    assert {"skel-action", "ros2", "make"} <= {words[0] for _, words in found if words}
+    for page, words in found:
+        print(page.name, *words)
         check_command(words)
 
 
@@ -96,44 +135,39 @@ def test_a_wrong_command_would_be_noticed(line, tmp_path):
             check_command(words)
 
 
-@each_page
-def test_commands_in_prose_name_real_flags(page):
-    for name, rest in re.findall(r"`skel-action ([a-z]+)([^`]*)`", prose(page)):
-        known = make_reference.command_parser(name)._option_string_actions
-        assert set(re.findall(r"(?<= )--?[a-z][\w-]*", rest)) <= set(known), (name, rest)
+@each("command", commands_in_prose)
+def test_commands_in_prose_name_real_flags(command):
+    name, rest = command
+    known = make_reference.command_parser(name)._option_string_actions
+    assert set(re.findall(r"(?<= )--?[a-z][\w-]*", rest)) <= set(known)
 
 
-@each_page
-def test_python_blocks_compile_and_import_real_names(page):
-    for block in blocks(page, "python"):
-        for node in ast.walk(ast.parse(block)):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("skel_action_ros"):
-                if any("Client" in alias.name for alias in node.names) or ".ros" in node.module:
-                    pytest.importorskip("rclpy")
-                exec(ast.unparse(node), {})
+@each("statement", our_imports)
+def test_python_blocks_import_real_names(statement):
+    skip_without_ros(statement)
+    exec(statement, {})
 
 
-@each_page
-def test_python_blocks_that_make_their_own_data_run(page, tmp_path, monkeypatch):
+@each("program", programs_with_their_own_data)
+def test_python_blocks_that_make_their_own_data_run(program, tmp_path, monkeypatch, capsys):
+    skip_without_ros(program)
     monkeypatch.chdir(tmp_path)
-    for block in blocks(page, "python"):
-        if "body.synthetic" in block:
-            exec(block, {})
+    exec(program, {})
+    assert capsys.readouterr().out or "print(" not in program
 
 
-@each_page
-def test_parameter_files_hold_real_parameters(page):
-    for block in blocks(page, "yaml"):
-        for section, content in yaml.safe_load(block).items():
-            if groups := NODE_GROUPS.get(section.rpartition("/")[2]):
-                for name, value in content["ros__parameters"].items():
-                    declarations(*groups)[name].parse(value)
+@each("node", node_parameters, [*PAGES, *ROOT.glob("config/*.yaml")])
+def test_parameter_files_hold_real_parameters(node):
+    groups, values = node
+    assert values
+    for name, value in values.items():
+        declarations(*groups)[name].parse(value)
 
 
-@each_page
-def test_links_resolve(page):
-    for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page)):
-        path, _, anchor = link.partition("#")
-        target = page.parent / path if path else page
-        assert target.exists(), link
-        assert not anchor or anchor in anchors(target), link
+@each("found", links)
+def test_links_resolve(found):
+    page, link = found
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    assert target.exists(), link
+    assert not anchor or anchor in anchors(target), link

@@ -30,6 +30,7 @@ def imports(path):
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_down(layer):
     above = LAYERS[LAYERS.index(layer) + 1 :]
+    assert (PACKAGE / layer).is_dir()
     for path in (PACKAGE / layer).rglob("*.py"):
         for top, *rest in imports(path):
             assert not (top == "skel_action_ros" and rest[0] in above), path

@@ -85,6 +85,7 @@ def test_whoever_sits_down_stays_seated_until_they_stand_up(idle, seed):
     clips = [Clip(down, "sit"), Clip(down[::-1], "rise"), Clip(down[:5], "nod")] * 3
     stream = splice(clips, idle, seed)
     stamps, joints = stream.frames.track()
+    assert "sit" in [span.label for span in stream.spans[:-1]]
     for span, following in zip(stream.spans, stream.spans[1:], strict=False):
         if span.label == "sit":
             assert following.label == "rise"
