@@ -1,4 +1,5 @@
-# make venv | setup | test | lint | reference | demo [BAG=path]
+# make venv | setup | demo [BAG=path] | test [TESTS=path] | lint | reference
+# make test-newest | test-oldest
 
 PYTHON ?= python3
 VENV ?= .venv
@@ -11,6 +12,12 @@ HOST_PYTHON = $(or \
 	$(shell cd .. && $(PYTHON) -c 'import sys; print(sys.executable)' 2>/dev/null), \
 	$(error $(PYTHON) does not run: install Python 3.10 or later))
 
+# A command that prints the path of Python $(1). uv finds it, or else downloads it. It is told of
+# pyenv's Pythons, since pyenv's shims run only the one that is selected.
+PYENV_PATH := $(shell printf ':%s' "$${PYENV_ROOT:-$$HOME/.pyenv}"/versions/*/bin)
+installed = PATH="$$PATH$(PYENV_PATH)" $(UV) python find --system "$(1)"
+obtained = $(installed) || { $(UV) python install --no-bin "$(1)" >&2 && $(installed); }
+
 ifdef ROS_DISTRO
 # A sourced ROS is used as it is, and so are its Python and the numpy under its messages.
 FIND_PYTHON = echo "$(HOST_PYTHON)"
@@ -18,13 +25,11 @@ CREATE = "$$python" -m venv --system-site-packages $(VENV) && $(INSTALL) --upgra
 INSTALL = $(BIN)/python -W ignore -m pip install --quiet
 PACKAGES = -e ".[test]" "numpy==$$("$(HOST_PYTHON)" -c 'import numpy; print(numpy.__version__)')"
 else
-# uv finds or downloads the Python in .python-version. Failing that, any usable one will do.
+# Failing the Python in .python-version, any usable one will do.
 TOOLS := $(UV)
-FIND_PYTHON = $(UV) python find --system \
-	|| { $(UV) python install --no-bin >&2 && $(UV) python find --system; } \
-	|| $(UV) python find --system "$(USABLE)"
+FIND_PYTHON = $(call obtained,$(shell cat .python-version)) || $(call installed,$(USABLE))
 CREATE = $(UV) venv --quiet --seed --allow-existing --python "$$python" $(VENV)
-INSTALL = $(UV) pip install --quiet --python $(BIN)/python
+INSTALL = $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python
 # ROS comes as wheels, which exist only for x86-64 Linux and these Pythons.
 ifeq ($(shell uname -sm),Linux x86_64)
 USABLE := >=3.10,<3.15
@@ -35,7 +40,7 @@ PACKAGES := -e ".[test]"
 endif
 endif
 
-.PHONY: venv setup test lint reference demo
+.PHONY: venv setup test test-newest test-oldest lint reference demo
 
 # The stamp holds the version of the environment's Python, which may since have gone or changed.
 ifneq ($(shell cat $(READY) 2>/dev/null),$(shell $(BIN)/python -V 2>/dev/null || echo none))
@@ -73,10 +78,34 @@ $(READY): setup.py .python-version | $(TOOLS)
 	@$(INSTALL) $(PACKAGES)
 	@$(BIN)/python -V > $@
 
-# ROS's own pytest plugins fail to load under a newer pytest. Live tests mostly wait, so three
-# workers suit two cores.
+# ROS's own pytest plugins fail to load under a newer pytest.
+export PYTEST_DISABLE_PLUGIN_AUTOLOAD = 1
+PYTEST = -m pytest -q -p xdist --dist loadfile
+
+# Live tests mostly wait, so three workers suit two cores.
 test: setup
-	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -q -p xdist -n 3 --dist loadfile
+	$(BIN)/python $(PYTEST) -n 3 $(TESTS)
+
+# A new environment of Python $(1), in the folder $(2).
+environment = python=$$({ $(obtained); } 2>/dev/null) \
+	|| { echo "Python $(1) was not found, and could not be downloaded" >&2; exit 1; }; \
+	$(UV) venv --quiet --seed --clear --python "$$python" $(2) && touch $(2)/COLCON_IGNORE
+
+# `pip install .` with no compiler and no ROS. The long fits and the datasets are left to `test`.
+test-newest: $(UV)
+	@$(call environment,3.15,.venv-newest)
+	.venv-newest/bin/pip install --quiet --only-binary :all: ".[test]"
+	.venv-newest/bin/skel-action warm
+	.venv-newest/bin/python $(PYTEST) -n 2 -m "not public_data" \
+		$(or $(TESTS),--ignore test/ros --ignore test/learn)
+
+# The oldest wheel of each library that setup.py accepts must compile, train, and reach /action.
+test-oldest: $(UV)
+	@$(call environment,3.10,.venv-oldest)
+	$(UV) pip install --quiet --compile-bytecode --python .venv-oldest \
+		--only-binary :all: --no-binary empy --resolution lowest-direct -e ".[oldest]"
+	.venv-oldest/bin/skel-action warm
+	.venv-oldest/bin/python -m pytest -q test/project/test_platform.py
 
 lint: venv
 	@$(INSTALL) -e ".[lint]"

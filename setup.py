@@ -21,9 +21,9 @@ elif os.environ.get("VIRTUAL_ENV") and sys.prefix == sys.base_prefix:
 
 # No floor is above what Ubuntu 22.04 ships, so that pip leaves its packages alone.
 LIBRARIES = [
-    "backports.zstd; python_version < '3.14'",
+    "backports.zstd>=1; python_version < '3.14'",
     "joblib>=0.17",
-    "lz4; python_version < '3.15'",
+    "lz4>=3.1; python_version < '3.15'",
     "matplotlib>=3.5",
     "numba>=0.55",
     "numpy>=1.21",
@@ -45,6 +45,15 @@ BY_COLCON = bool({"develop", "install"} & set(sys.argv))
 
 # Community builds of Kilted, for machines that have no ROS installation. They stop at Python 3.14.
 ROS_WHEELS = ["ros-kilted-rclpy[fastrtps]==9.1.2", "ros-kilted-common-interfaces==5.5.1"]
+
+# For `make test-oldest`: the oldest rclpy that has wheels. numba 0.55 imports pkg_resources.
+OLDEST = [
+    "ros-jazzy-rclpy[fastrtps]==7.1.6",
+    "ros-jazzy-common-interfaces==5.3.6",
+    "hypothesis>=6.36",
+    "pytest>=7",
+    "setuptools>=59,<81",
+]
 
 # With these the tests build the drivers' message packages.
 GENERATOR_WHEELS = [
@@ -81,6 +90,7 @@ setup(
     extras_require={
         "ros": ROS_WHEELS,
         "ros-generators": GENERATOR_WHEELS,
+        "oldest": OLDEST,
         "test": [
             "hypothesis",
             "mcap; python_version < '3.15'",

@@ -18,12 +18,13 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
-      - run: .ci/run
+          python-version: "3.15"
       - run: make demo
+      # As root, for apt and for the tests that make network namespaces.
+      - run: sudo env "PATH=$PATH" .ci/run
 
   # The steps of docs/install.md, as root.
   ros:
@@ -40,11 +41,15 @@ jobs:
           - {ros: jazzy, rmw: fastrtps, runner: ubuntu-24.04, flags: --symlink-install}
           - {ros: jazzy, rmw: cyclonedds, runner: ubuntu-24.04}
           - {ros: jazzy, rmw: fastrtps, runner: ubuntu-24.04-arm}
+          - {ros: kilted, rmw: fastrtps, runner: ubuntu-24.04}
+          - {ros: kilted, rmw: zenoh, runner: ubuntu-24.04}
+          - {ros: lyrical, rmw: fastrtps, runner: ubuntu-24.04}
+          - {ros: lyrical, rmw: zenoh, runner: ubuntu-24.04}
     env:
       DEBIAN_FRONTEND: noninteractive
       RMW_IMPLEMENTATION: rmw_${{ matrix.rmw }}_cpp
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: src/skel_action_ros
 
@@ -67,7 +72,26 @@ jobs:
           ros2 run skel_action_ros skel-action doctor --seconds 0
           ros2 launch skel_action_ros recognize.launch.py --show-args
 
+      - name: Play a bag through ros2 launch
+        run: |
+          source install/setup.bash
+          if [ "$RMW_IMPLEMENTATION" = rmw_zenoh_cpp ]; then
+            ros2 run rmw_zenoh_cpp rmw_zenohd >router.log 2>&1 &
+          fi
+          src/skel_action_ros/.venv/bin/python - <<'END'
+          from skel_action_ros.io.recordings import write_recordings
+          from skel_action_ros.synthetic import script
+
+          write_recordings([script(3 * ["high_arm_wave"], pause=3.0)], "waving")
+          END
+          timeout 120 ros2 topic echo --once /action std_msgs/msg/String &
+          listener=$!
+          timeout 120 ros2 launch skel_action_ros recognize.launch.py bag:=waving
+          wait "$listener"
+
+      # The tests never use Zenoh, whose router may lead off the machine.
       - name: Test
+        if: matrix.rmw != 'zenoh'
         run: |
           # shellcheck source=/dev/null
           source "/opt/ros/$ROS_DISTRO/setup.bash"
