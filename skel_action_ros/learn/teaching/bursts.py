@@ -93,15 +93,16 @@ def _arms_lowered(postures: F64) -> int:
     """
     easiest = _easiest(postures)
     away = _distance(postures[:, _ARMS], easiest[_ARMS])
-    others = np.delete(postures[0] - easiest, _ARMS, axis=0)
     returns = _distance(postures[-1], postures[0]) < _LEAST
     down = np.flatnonzero(away[: round(_LOWERING * RATE)] < max(_LEAST, _LOWERED * away[0]))
-    if not len(down) or not down[0] or returns or np.linalg.norm(others, axis=1).max() > _LEAST:
+    if not len(down) or not down[0] or returns:
         return 0
     ready = int(down[0])
     while ready + 1 < len(away) and (away[ready] - away[ready + 1]) * RATE > _SLOW:
         ready += 1
     if ready + 1 == len(away) or away[:ready].max() > away[0] + 2 * _AT_REST:
+        return 0
+    if np.linalg.norm(np.delete(postures[:ready] - easiest, _ARMS, axis=1), axis=-1).max() > _LEAST:
         return 0
     steps = np.diff(postures[ready - 1 : ready + 2, _ARMS], axis=0)
     stops = np.linalg.norm(steps, axis=-1).max(axis=-1).min() * RATE < _PASSING
