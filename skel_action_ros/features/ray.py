@@ -1,4 +1,7 @@
-"""The line along which a person would be pointing: from the shoulder through the hand.
+"""The line along which a person would be pointing, from their hand on.
+
+People aim partly with the arm and partly by sighting over the hand, so a line from the shoulder
+passes above the target, and one from the head below it. This one comes from between the two.
 
 The arm is the one that is straighter and further from hanging, so one that carries a cup or a bag
 is passed over. Whether they point at all is for the model to say. The ray is followed before that,
@@ -10,7 +13,7 @@ import math
 import numpy as np
 
 from skel_action_ros.arrays import F32, Record
-from skel_action_ros.body.joints import LEFT_SHOULDER
+from skel_action_ros.body.joints import HEAD, LEFT_SHOULDER, REST
 from skel_action_ros.body.vectors import (
     MISSING,
     Vector,
@@ -21,6 +24,7 @@ from skel_action_ros.body.vectors import (
     get,
     known,
     minus,
+    plus,
     put,
     unit,
 )
@@ -43,6 +47,8 @@ STATE = np.dtype(
 
 SMOOTHING = 0.1  # seconds: the ray's time constant
 
+_SIGHTING = 1 / 3  # of the way from the shoulder to the head
+_HEAD_ABOVE = float(REST[HEAD, 2] - REST[LEFT_SHOULDER, 2])  # metres, at size 1
 _ARM = 0.55  # metres from shoulder to hand, at size 1
 _HELD_OUT = 0.18  # the score of a straight arm 25 degrees from hanging
 _LOYALTY = 1.3  # times better that the other arm must score
@@ -67,7 +73,8 @@ def update(state: Record, body: Record, up: Vector, now: float, elapsed: float) 
     if score < _HELD_OUT and not (lapsed and score > 0):
         return
     shoulder, hand = get(body.joints, LEFT_SHOULDER + 3 * arm), _hand(body.joints, arm)
-    direction = unit(minus(hand, shoulder))
+    head = either(get(body.joints, HEAD), plus(shoulder, up, _HEAD_ABOVE * body.size))
+    direction = unit(minus(hand, blend(shoulder, head, _SIGHTING)))
     share = 1 - math.exp(-elapsed / SMOOTHING) if arm == state.arm else 1.0
     direction = either(unit(blend(get(rays, DIRECTION), direction, share)), direction)
     hand = either(blend(get(rays, ORIGIN), hand, share), hand)
@@ -107,6 +114,6 @@ def _score(body: Record, arm: int, up: Vector) -> float:
     if not reach > 0.01:
         return 0.0
     bones = distance(elbow, shoulder) + distance(hand, elbow) if known(elbow) else _ARM * body.size
-    straight = min(max((reach / bones - 0.7) / 0.25, 0.2), 1.0)
+    straight = min(max((reach / bones - 0.7) / 0.25, 0.35), 1.0)
     level = max(1 - (dot(minus(hand, shoulder), up) / reach) ** 2, 1e-3)
     return float(straight**2 * level * (1.0 if known(get(body.joints, root + 2)) else 0.4))

@@ -85,7 +85,7 @@ class _Screen:
         self._tag = stage.text(0, 0, "", ha="center", weight="bold", animated=True)
         self._ray = FancyArrowPatch((0, 0), (1, 1), arrowstyle="-|>", mutation_scale=14, lw=1.6)
         stage.add_artist(self._ray).set(animated=True, color=colours.get(POINT, _GREY))
-        self._canvas.draw()  # text can be measured from here on
+        figure.draw_without_rendering()  # text can be measured from here on
         below = figure.text(0.19, 0.03, "", ha="center", color=drawing.INK)
         drawing.fit(below, caption, 8, *stage.bbox.intervalx)
 

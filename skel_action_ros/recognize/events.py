@@ -14,7 +14,7 @@ class Pointing:
     """Where somebody points, in metres, in the axes of the event's `frame_id`."""
 
     origin: Triple  # the hand
-    direction: Triple  # a unit vector, from the shoulder through the hand
+    direction: Triple  # a unit vector
     floor: Triple | None = None  # where the ray meets z = 0 of `target_frame`, if it does
 
     def at(self, metres: float) -> Triple:

@@ -13,7 +13,7 @@ from skel_action_ros.synthetic.figure import pose
 from skel_action_ros.synthetic.moves import Move
 
 # The hand from the shoulder: forward, outward and up.
-AT_THE_FLOOR, LEVEL = (0.3, 0.42, -0.28), (0.2, 0.55, 0.03)
+AT_THE_FLOOR, LEVEL = (0.32, 0.44, -0.22), (0.2, 0.54, 0.12)
 HELD = slice(75, 165)  # the frames of `pointing` in which the arm is out
 
 
@@ -26,10 +26,11 @@ def pointing(hand=AT_THE_FLOOR, side="right", seconds=6.0, seed=0):
 
 
 def true_ray(joints, side="right"):
-    """The hand, and the direction to it from the shoulder, while the point is held."""
+    """The held hand, and the line to it from a third of the way from shoulder to head."""
     root = j.RIGHT_SHOULDER if side == "right" else j.LEFT_SHOULDER
     shoulder, _, hand = joints[HELD, root : root + 3].mean(axis=0)
-    return hand, (hand - shoulder) / np.linalg.norm(hand - shoulder)
+    line = hand - (2 * shoulder + joints[HELD, j.HEAD].mean(axis=0)) / 3
+    return hand, line / np.linalg.norm(line)
 
 
 def degrees_between(one, other):

@@ -28,7 +28,7 @@ def events_of(joints, recognizer=None, every=1):
 @pytest.mark.parametrize("every", [1, 3])
 @pytest.mark.parametrize("side", ["left", "right"])
 @pytest.mark.parametrize("hand", [AT_THE_FLOOR, LEVEL])
-def test_start_and_end_carry_the_line_from_shoulder_to_hand(hand, side, every):
+def test_start_and_end_carry_the_ray(hand, side, every):
     joints = pointing(hand, side)
     origin, direction = true_ray(joints, side)
     start, end = events_of(joints, every=every)
@@ -55,6 +55,15 @@ def test_the_state_has_the_ray_only_while_the_point_lasts():
     assert seen == {(None, False), ("point", True)}
 
 
+def test_two_people_who_point_at_once_each_have_their_own_ray():
+    people = {"ann": pointing(), 7: pointing(LEVEL, "left") + np.float32((0, -1.5, 0))}
+    truth = {"ann": true_ray(people["ann"])[1], 7: true_ray(people[7], "left")[1]}
+    frames = [(n / 30, {who: people[who][n] for who in people}) for n in range(len(pointing()))]
+    ends = [e for e in play(frames, Recognizer(point_model())) if e.phase == "end"]
+    assert {e.person for e in ends} == set(people)
+    assert all(degrees_between(e.pointing.direction, truth[e.person]) < 6 for e in ends)
+
+
 @pytest.mark.parametrize(("hand", "lands"), [(AT_THE_FLOOR, True), (LEVEL, False)])
 def test_the_floor_spot_is_where_the_ray_meets_z_0(hand, lands):
     recognizer = Recognizer(point_model())
@@ -74,12 +83,14 @@ def test_no_spot_is_given_beyond_10_m_or_from_under_the_floor(height, drop):
     assert ray_of(row).floor is None
 
 
-@pytest.mark.parametrize("trouble", ["a cup in the other hand", "a hidden hand"])
+@pytest.mark.parametrize("trouble", ["a cup in the other hand", "a hidden hand", "no head"])
 def test_the_ray_keeps_to_the_pointing_arm(trouble):
     joints = pointing(LEVEL).copy()
     _, direction = true_ray(joints)
     if trouble == "a hidden hand":
         joints[:, j.RIGHT_HAND] = np.nan
+    elif trouble == "no head":
+        joints[:, j.HEAD] = np.nan
     else:
         joints[:, j.LEFT_HAND] = joints[:, j.LEFT_ELBOW] + (-0.28, 0, 0.05)
     rays = extract(frames_of(joints), FeatureSettings())["rays"][HELD, DIRECTION]
