@@ -24,7 +24,7 @@ from skel_action_ros.cli.stopwatch import RATE, time_calls, time_decoding, time_
 from skel_action_ros.features.stream import extract
 from skel_action_ros.io.bags.reader import open_bag
 from skel_action_ros.io.bags.writer import writing_bag
-from skel_action_ros.io.drivers.catalog import MARKER_ARRAY
+from skel_action_ros.io.drivers.catalog import DRIVERS, MARKER_ARRAY
 from skel_action_ros.io.drivers.encoders import encode_frames
 from skel_action_ros.learn.evaluation.cutting import cut_clips
 from skel_action_ros.learn.train import train
@@ -77,7 +77,10 @@ def decoding(scale):
 
     frames = real_frames(1000 * scale)
     theirs = time_calls(deserialize_message, [(m, MarkerArray) for m in encode_frames(frames)])
-    yield from compared("32 markers against rclpy", time_decoding("azure", frames), theirs, "0.01")
+    yield from compared("32 markers against rclpy", time_decoding("azure", frames), theirs, "0.005")
+    for driver in DRIVERS:
+        ours = time_decoding(driver, frames).mean()
+        yield row(f"one body from {driver}, against the same", ours, theirs.mean(), "µs", "0.005")
 
 
 def bags(scale):
@@ -91,7 +94,7 @@ def bags(scale):
                 calls = partial(recognize, recognizer), peers.read_with_rosbags
                 each = (1e6 * best_seconds(call, path) / len(frames) for call in calls)
                 what = f"{minutes * scale:g} minutes of {suffix} against rosbags"
-                yield row(what, *each, "µs a frame", "2")
+                yield row(what, *each, "µs a frame", "2.5")
 
 
 def bag_readers(scale):

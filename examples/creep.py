@@ -8,6 +8,7 @@ never an emergency stop.
 """
 
 import signal
+import time
 
 import rclpy
 from geometry_msgs.msg import Twist
@@ -60,6 +61,7 @@ def main():
         rclpy.spin_once(node)
     node.actions.close()
     node.publisher.wait_for_all_acked(rclpy.duration.Duration(seconds=0.3))
+    time.sleep(0.3)  # on Zenoh that wait returns at once
     rclpy.shutdown()
 
 

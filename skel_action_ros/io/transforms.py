@@ -11,7 +11,7 @@ import numpy as np
 
 from skel_action_ros.arrays import F64, I64
 from skel_action_ros.io import cdr
-from skel_action_ros.jit import kernel
+from skel_action_ros.jit import bind, kernel
 
 MAX_FRAMES = 4096  # in a message; and in the tree, which then forgets those long silent
 
@@ -29,16 +29,34 @@ class Link(NamedTuple):
     offset: F64
 
 
+class TransformParser:
+    """Parses messages into arrays, with a row for each transform that is finite."""
+
+    def __init__(self, ros1: bool = False) -> None:
+        self.bounds: I64 = np.zeros((MAX_FRAMES, 4), dtype=np.int64)  # of the parent's, the child's
+        self.numbers: F64 = np.zeros((MAX_FRAMES, 13))  # the stamp, the offset and the rotation
+        self._parse = bind(_parse, (ros1, self.bounds, self.numbers), like=(b"",))
+
+    def parse(self, data: bytes) -> int:
+        """Returns the number of rows. Raises BadMessage."""
+        count: int = self._parse(data)
+        if count < 0:
+            raise cdr.refusal(count, data)
+        return count
+
+    def names(self, data: bytes, count: int) -> list[str]:
+        """The parent's and the child's name of each row of the message just parsed."""
+        bounds = self.bounds[:count].reshape(-1, 2).tolist()
+        return [_name(data[start:end][:_MAX_NAME]) for start, end in bounds]
+
+
 class TransformTree:
     """The frames heard so far on /tf and /tf_static."""
 
     def __init__(self, ros1: bool = False) -> None:
-        self._ros1 = ros1
+        self._parser = TransformParser(ros1)
         self._moving: dict[str, Link] = {}  # by child, the least recently heard first
         self._static: dict[str, Link] = {}
-        self._names: I64 = np.zeros((MAX_FRAMES, 4), dtype=np.int64)
-        self._numbers: F64 = np.zeros((MAX_FRAMES, 13))
-        _parse(b"", ros1, self._names, self._numbers)
 
     def __contains__(self, child: str) -> bool:
         return child in self._moving or child in self._static
@@ -49,12 +67,8 @@ class TransformTree:
 
     def parse(self, data: bytes) -> list[Link]:
         """The transforms in one message, but for any that is not finite. Raises BadMessage."""
-        count = _parse(data, self._ros1, self._names, self._numbers)
-        if count < 0:
-            raise cdr.refusal(count, data)
-        bounds = self._names[:count].reshape(-1, 2).tolist()
-        names = [_name(data[start:end][:_MAX_NAME]) for start, end in bounds]
-        numbers = self._numbers[:count].copy()
+        count = self._parser.parse(data)
+        names, numbers = self._parser.names(data, count), self._parser.numbers[:count].copy()
         columns = numbers[:, 0].tolist(), numbers[:, 4:].reshape(-1, 3, 3), numbers[:, 1:4]
         return list(map(Link._make, zip(names[::2], names[1::2], *columns, strict=True)))
 
@@ -113,7 +127,7 @@ def _name(text: bytes) -> str:
 
 
 @kernel
-def _parse(data: bytes, ros1: bool, names: I64, numbers: F64) -> int:
+def _parse(ros1: bool, names: I64, numbers: F64, data: bytes) -> int:
     """Fill a row a transform: the bounds of both names; its stamp, offset and rotation."""
     mode = cdr.mode_of(data, ros1)
     if mode < 0:

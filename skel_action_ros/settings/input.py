@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from skel_action_ros.settings.declare import Group, setting
 from skel_action_ros.settings.limits import MAX_RATE
 
-DRIVER_NAMES = ("azure", "zed", "yolo", "tf", "pose_array", "marker_array", "point_cloud")
+DRIVER_NAMES = (
+    "azure",
+    "zed",
+    "yolo",
+    "nuitrack",
+    "tf",
+    "pose_array",
+    "marker_array",
+    "point_cloud",
+)
 OF_RECORDINGS = ("file_rate", "start", "end")  # settings that mean nothing for a live topic
 
 _LATEST = 1e11  # seconds

@@ -9,8 +9,8 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.joints import REST
 from skel_action_ros.body.layouts import find_layout
+from skel_action_ros.io.bags.definitions import driver_definitions
 from skel_action_ros.io.drivers.catalog import MARKER_ARRAY, open_decoder
-from skel_action_ros.io.drivers.definitions import driver_definitions
 from skel_action_ros.io.drivers.encoders import to_points
 from skel_action_ros.settings.input import InputSettings
 

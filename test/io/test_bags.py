@@ -162,7 +162,8 @@ def test_our_bags_describe_themselves_yet_need_no_definitions(tmp_path, driver):
     )
     decoder = decoder_for(played[0][1], driver=driver)
     for index, (time, _, data) in enumerate(played):
-        assert decoder.decode(data) == 1 and time == pytest.approx(decoder.stamp)
+        assert decoder.decode(data) == 1
+        assert DRIVERS[driver].headerless or time == pytest.approx(decoder.stamp)
         assert (decoder.joints[0] == recording.frames.joints[index]).all()
     assert decoder.frame_id == DRIVERS[driver].frame_id
     assert (decoder.axes == recording.frames.axes).all()

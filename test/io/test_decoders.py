@@ -329,3 +329,37 @@ def test_fuzzed_messages_give_bodies_or_a_refusal(driver):
         except BadMessage:
             outcomes.add("refused")
     assert outcomes == {"read", "refused"}
+
+
+@pytest.mark.parametrize("wire", ["little", "big"])
+@quick
+@given(people, sizes)
+def test_nuitrack_agrees_with_rosbags(wire, numbers, extra):
+    """Its millimetres have x right, y up and z forward."""
+    slots = {1: 0, 3: 2, 6: 3, 7: 4, 8: 5, 12: 6, 13: 7, 14: 8, 17: 9, 18: 10, 21: 12, 22: 13}
+    skeletons = []
+    for number in numbers:
+        real = 1000 * person(number)[:, [1, 2, 0]] * (-1, 1, 1)
+        joints = [
+            {"type": slot, "confidence": 0.75, "real": real[joint], "orientation": [1] * extra}
+            for slot, joint in slots.items()
+        ]
+        guessed = {"type": 19, "confidence": 0, "real": real[11]}
+        skeletons.append({"id": number, "joints": [{"type": 200}, *joints, guessed]})
+    kind = "nuitrack_msgs/msg/Skeletons"
+    decoder = decoder_for(kind)
+    assert decoder.decode(serialised(kind, {"skeletons": skeletons}, wire)) == len(numbers)
+    assert decoder.ids[: len(numbers)].tolist() == numbers and np.isnan(decoder.stamp)
+    for number, joints in zip(numbers, decoder.joints, strict=False):
+        seen = list(slots.values())
+        np.testing.assert_allclose(joints[seen], person(number)[seen], atol=1e-5)
+        assert np.isnan(joints[[11, 14]]).all()
+
+
+def test_played_frames_take_long_ids_to_another_process(monkeypatch):
+    frames, name = walk(1), "visitor at the front desk"
+    data = encode_decoded(1.0, "map", frames.axes, np.array([ids.encode(name)]), frames.joints)
+    monkeypatch.setattr(ids, "_names", {})
+    decoder = decoder_for(DECODED_TYPE)
+    assert decoder.decode(data) == 1
+    assert (ids.decode(int(decoder.ids[0])), decoder.frame_id) == (name, "map")

@@ -1,5 +1,7 @@
 """The parts of the nodes that need no graph: lateness, the feature message, memory, advice."""
 
+from unittest.mock import Mock, patch
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -12,15 +14,17 @@ from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import PointCloud2
 
 from skel_action_ros import SkelActionError
+from skel_action_ros.body import ids
 from skel_action_ros.features.row import ROW
 from skel_action_ros.recognize.model import Model, open_model
-from skel_action_ros.ros.inputs.advice import missing_tracker
-from skel_action_ros.ros.inputs.placement import quaternion
+from skel_action_ros.ros.inputs.missing_tracker import missing_tracker
 from skel_action_ros.ros.inputs.symptoms import input_findings
+from skel_action_ros.ros.inputs.target_frame import quaternion
 from skel_action_ros.ros.nodes.feature_message import FeatureReader, ForeignFeatures, Origin, pack
 from skel_action_ros.ros.nodes.mute import Leases, request
 from skel_action_ros.ros.nodes.respawn_state import Memory
 from skel_action_ros.ros.nodes.timing import CameraDelay, Intake
+from skel_action_ros.ros.outputs import delivery
 
 STEP = 1 / 30
 YEAR = 365 * 86400.0
@@ -92,6 +96,31 @@ def test_the_feature_message_is_a_point_cloud_and_reads_back(count, frame_id):
         stamp, read_origin, read_rows = reader.read(message)
         assert (stamp, read_origin) == (pytest.approx(12 + 1 / 3), origin)
         assert read_rows.tobytes() == rows.tobytes()
+
+
+@given(st.lists(st.text(min_size=8, max_size=ids.MAX_SENT), max_size=63))
+def test_long_ids_reach_another_process(names):
+    reader, rows = FeatureReader(), rows_of(len(names) + 1)
+    for newcomer in "person_abcde", "person_fghij":
+        own = [*(f"é{name[1:]}" for name in names), newcomer]
+        rows["person"] = [ids.encode(name) for name in own]
+        data = pack(1.0, Origin("camera", 1, AXES), rows)
+        with patch.object(ids, "_names", {}):
+            assert list(map(ids.decode, reader.read(data)[2]["person"].tolist())) == own
+
+
+@pytest.mark.parametrize(
+    ("rmw", "subscribers", "lingers"),
+    [("rmw_zenoh_cpp", 1, True), ("rmw_zenoh_cpp", 0, False), ("rmw_fastrtps_cpp", 1, False)],
+)
+def test_last_messages_get_time_where_nothing_is_acknowledged(
+    monkeypatch, rmw, subscribers, lingers
+):
+    monkeypatch.setattr(delivery, "get_rmw_implementation_identifier", lambda: rmw)
+    publisher = Mock(get_subscription_count=lambda: subscribers)
+    with patch.object(delivery.time, "sleep") as sleep:
+        delivery.await_delivery([publisher], 3.0)
+    assert publisher.wait_for_all_acked.called and sleep.called == lingers
 
 
 def test_a_damaged_feature_message_never_reaches_a_kernel():

@@ -17,8 +17,8 @@ from skel_action_ros.io.drivers.catalog import (
     shows_people,
 )
 from skel_action_ros.io.drivers.decoder import BadMessage, Decoder
-from skel_action_ros.io.drivers.tf_bodies import TfDecoder
-from skel_action_ros.io.drivers.work import BATCH
+from skel_action_ros.io.drivers.tf.decoder import TfDecoder
+from skel_action_ros.io.drivers.workspace import BATCH
 from skel_action_ros.settings.input import InputSettings
 
 _PROOF = 5  # messages that show people

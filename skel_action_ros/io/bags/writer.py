@@ -18,10 +18,10 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 
 from skel_action_ros.atomic import check_writable
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.io.bags.definitions import typestore
 from skel_action_ros.io.bags.reader import is_one_bag
 from skel_action_ros.io.bags.storage import parse_name
 from skel_action_ros.io.cdr_writer import split_stamp
-from skel_action_ros.io.drivers.definitions import typestore
 
 _NOT_IN_URIS = re.compile(r"[?#]|%[0-9a-fA-F]{2}")  # `rosbags` gives SQLite the path unquoted
 _ONE_FILE = {".db3": StoragePlugin.SQLITE3, ".mcap": StoragePlugin.MCAP}

@@ -11,8 +11,9 @@ from skel_action_ros.io.drivers.cloud import decode_cloud
 from skel_action_ros.io.drivers.decoded import DECODED_TYPE, DecodedDecoder
 from skel_action_ros.io.drivers.decoder import BadMessage, Decoder, KernelDecoder
 from skel_action_ros.io.drivers.markers import decode_markers
+from skel_action_ros.io.drivers.nuitrack import decode_nuitrack
 from skel_action_ros.io.drivers.poses import decode_poses
-from skel_action_ros.io.drivers.tf_bodies import TfDecoder
+from skel_action_ros.io.drivers.tf.decoder import NO_STATIC, TfDecoder
 from skel_action_ros.io.drivers.yolo import decode_yolo
 from skel_action_ros.io.drivers.zed import decode_zed
 from skel_action_ros.settings.input import InputSettings
@@ -33,6 +34,12 @@ class Driver:
     layouts: tuple[str, ...]  # those that are known by their size alone
     kernel: Callable[[bytes, Records, int], int] | None
     generic: bool = False  # its type may carry any layout, or no skeleton at all
+    headerless: bool = False  # it has no stamp or frame; the kernel gives `frame_id`'s body axes
+
+    def adapted(self, settings: InputSettings) -> InputSettings:
+        """With the axes that the kernel's points have, unless the user has given others."""
+        turned = self.headerless and settings.axes == "auto"
+        return settings.changed(axes="body") if turned else settings
 
 
 DRIVERS = {
@@ -56,6 +63,14 @@ DRIVERS = {
         "base_link",
         ("coco_17",),
         decode_yolo,
+    ),
+    "nuitrack": Driver(
+        ("nuitrack_msgs/msg/Skeletons",),
+        "/nuitrack/skeletons",
+        "camera_depth_frame_",  # as the driver names its point cloud's
+        ("nuitrack",),
+        decode_nuitrack,
+        headerless=True,
     ),
     "tf": Driver(
         (TF_MESSAGE, "tf/msg/tfMessage"), "/tf", "openni_depth_frame", ("skeleton",), None
@@ -106,9 +121,10 @@ def open_decoder(type_name: str, settings: InputSettings, ros1: bool = False) ->
         return TfDecoder(settings, ros1)
     return KernelDecoder(
         driver.kernel,
-        settings,
+        driver.adapted(settings),
         driver.layouts,
         driver.generic,
+        driver.frame_id if driver.headerless else "",
         ros1=ros1,
         older=ros1 or type_name != driver.types[0],
         sparse=type_name == MARKER_ARRAY and settings.layout != "auto",
@@ -123,8 +139,8 @@ def shows_people(decoder: Decoder, data: bytes) -> bool | None:
     """
     try:
         count = decoder.decode(data)
-    except BadMessage:
-        return False
+    except BadMessage as error:
+        return error.cause == NO_STATIC
     if not count:
         return None
     return mostly_human(decoder.joints[:count])

@@ -8,7 +8,7 @@ import numpy as np
 from skel_action_ros.arrays import Records
 from skel_action_ros.body.ids import NO_ID
 from skel_action_ros.io import cdr
-from skel_action_ros.io.drivers.work import CAPACITY, add_group, begin, finish, read_header
+from skel_action_ros.io.drivers.workspace import CAPACITY, add_group, begin, finish, read_header
 from skel_action_ros.jit import inner, kernel
 
 UINT8, UINT16, UINT32, FLOAT32, FLOAT64 = 2, 4, 6, 7, 8  # each signed type is one less

@@ -1,12 +1,14 @@
 """Frames that are decoded already, as a std_msgs/UInt8MultiArray.
 
 The player sends this in place of a type that the local ROS may lack, and for files. The one
-dimension's label is the frame's name. The data is HEAD, then one BODY a person.
+dimension's label is the frame's name, and below it any ids too long for their codes, one a line.
+The data is HEAD, then one BODY a person.
 """
 
 import numpy as np
 
 from skel_action_ros.arrays import F32, F64, I64
+from skel_action_ros.body.ids import encode, long_names
 from skel_action_ros.body.joints import JOINT_COUNT
 from skel_action_ros.io import cdr
 from skel_action_ros.io.cdr_writer import CdrWriter
@@ -25,7 +27,8 @@ def encode_decoded(stamp: float, frame_id: str, axes: F64, ids: I64, joints: F32
     bodies = np.empty(len(ids), BODY)
     bodies["id"], bodies["joints"] = ids, joints
     content = np.array((stamp, axes), HEAD).tobytes() + bodies.tobytes()
-    writer = CdrWriter().put("I", 1).string(frame_id).put("3I", len(content), len(content), 0)
+    label = "\n".join((frame_id, *long_names(ids)))
+    writer = CdrWriter().put("I", 1).string(label).put("3I", len(content), len(content), 0)
     return bytes(writer.blob(content))
 
 
@@ -46,7 +49,10 @@ class DecodedDecoder(Decoder):
         head = np.frombuffer(data, HEAD, 1, at)[0]
         bodies = np.frombuffer(data, BODY, count, at + HEAD.itemsize)
         self._stamp[0] = head["stamp"]
-        self.frame_id = data[name_at : name_at + name_length].decode(errors="replace")
+        label = data[name_at : name_at + name_length].decode(errors="replace")
+        self.frame_id, *people = label.split("\n", MAX_BODIES)
+        for person in people:
+            encode(person)
         if head["axes"].tobytes() != self.axes.tobytes():
             self.axes = head["axes"].copy()
         self.ids[first : first + count] = bodies["id"]

@@ -8,10 +8,11 @@ import numpy as np
 
 from skel_action_ros.arrays import F32, F64, I64, Records
 from skel_action_ros.body import ids
+from skel_action_ros.body.joints import JOINT_COUNT
 from skel_action_ros.body.layouts import Layout, find_layout
 from skel_action_ros.io.cdr import BadMessage, refusal
 from skel_action_ros.io.drivers.choice import choose_layout
-from skel_action_ros.io.drivers.work import MAX_FRAME_ID, NAMED, UNSETTLED, WORK
+from skel_action_ros.io.drivers.workspace import MAX_FRAME_ID, NAMED, UNSETTLED, WORK
 from skel_action_ros.jit import bind
 from skel_action_ros.settings.input import InputSettings
 
@@ -56,19 +57,22 @@ class KernelDecoder(Decoder):
         settings: InputSettings,
         usual: Sequence[str],
         generic: bool,
+        own_frame: str,
         **flags: bool,
     ) -> None:
         """`usual` are the type's own layouts. A `generic` type may carry any other as well.
 
-        `flags` are the first values of those in WORK.
+        `own_frame` is for a type that names none. `flags` are the first values of those in WORK.
         """
         super().__init__()
         self._settings, self._usual, self._generic = settings, usual, generic
+        self._own_frame = own_frame
         self._named = None if settings.layout == "auto" else find_layout(settings.layout)
         self._chosen = self._named
         for name, value in flags.items():
             self._work[name] = value
         self._kernel = bind(kernel, (), like=(b"", self._work, 0))
+        find_layout("skeleton").to_joints(np.zeros((JOINT_COUNT, 3)))  # `choose_layout`'s kernel
 
     def decode(self, data: bytes, first: int = 0) -> int:
         status: int = self._kernel(data, self._work, first)
@@ -99,7 +103,7 @@ class KernelDecoder(Decoder):
         chosen = self._chosen
         if chosen is None or (not self._named and any(len(g) % len(chosen) for g in groups)):
             chosen = self._chosen = choose_layout(groups, self._usual, self._generic)
-        frame_id = frame.decode(errors="replace")
+        frame_id = frame.decode(errors="replace") or self._own_frame
         layout = chosen.adjusted(self._settings, frame_id)
         work["size"], work["sources"], work["matrix"] = len(layout), layout.sources, layout.matrix
         work["frame"][: len(frame)], work["frame_size"] = list(frame), len(frame)

@@ -13,7 +13,7 @@ from skel_action_ros.body.ids import NO_ID
 from skel_action_ros.body.layouts import Layout, find_layout
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.cdr_writer import CdrWriter, split_stamp
-from skel_action_ros.io.drivers import cloud, zed
+from skel_action_ros.io.drivers import cloud, nuitrack, zed
 from skel_action_ros.io.drivers.catalog import DRIVERS
 from skel_action_ros.io.drivers.markers import IDS_PER_BODY
 from skel_action_ros.settings.input import InputSettings
@@ -60,7 +60,7 @@ def encode_frames(frames: Frames, driver: str = "azure", layout: str = "auto") -
     chosen = find_layout(known.layouts[0] if layout == "auto" else layout)
     if not known.generic and chosen.name not in known.layouts:
         raise SkelActionError(f"{driver} has no layout {layout}: use {', '.join(known.layouts)}")
-    chosen = chosen.adjusted(InputSettings(), known.frame_id)
+    chosen = chosen.adjusted(known.adapted(InputSettings()), known.frame_id)
     encode = _ENCODERS[driver]
     for chunk in frames.chunks(1024):
         points, first = to_points(chunk.joints, chosen), 0
@@ -143,6 +143,17 @@ def _yolo(stamp: float, frame_id: str, ids: I64, points: F32) -> bytes:
     return bytes(writer)
 
 
+def _nuitrack(stamp: float, frame_id: str, ids: I64, points: F32) -> bytes:
+    writer = CdrWriter().put("I", len(ids))
+    for person, own in zip(_numbered(ids).tolist(), points * nuitrack.PER_METRE, strict=True):
+        writer.put("i", person).put("I", len(own))
+        for slot, (x, y, z) in enumerate(np.nan_to_num(own).tolist()):
+            writer.put("B", slot).put("f", 0.75 if x or y or z else 0)
+            writer.put("I", 3).put("3f", -y, z, x).put("I", 3).zeros("f", 3)
+            writer.put("I", 9).put("9f", 1, 0, 0, 0, 1, 0, 0, 0, 1)
+    return bytes(writer)
+
+
 def _transforms(stamp: float, frame_id: str, ids: I64, points: F32) -> bytes:
     seen = np.isfinite(points).all(axis=2)
     writer = CdrWriter().put("I", int(seen.sum()))
@@ -157,6 +168,7 @@ _ENCODERS: dict[str, Callable[[float, str, I64, F32], bytes]] = {
     "azure": _markers,
     "zed": _zed,
     "yolo": _yolo,
+    "nuitrack": _nuitrack,
     "tf": _transforms,
     "pose_array": _poses,
     "marker_array": _markers,

@@ -10,7 +10,7 @@ import numpy as np
 from skel_action_ros.arrays import Record, Records
 from skel_action_ros.body.layouts import MAX_POINTS
 from skel_action_ros.io import cdr
-from skel_action_ros.io.drivers.work import add_group, begin, finish, read_point
+from skel_action_ros.io.drivers.workspace import add_group, begin, finish, read_point
 from skel_action_ros.jit import inner, kernel
 
 IDS_PER_BODY = 100

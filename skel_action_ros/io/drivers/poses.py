@@ -3,7 +3,7 @@
 from skel_action_ros.arrays import Records
 from skel_action_ros.body.ids import NO_ID
 from skel_action_ros.io import cdr
-from skel_action_ros.io.drivers.work import add_group, begin, finish, read_header, read_point
+from skel_action_ros.io.drivers.workspace import add_group, begin, finish, read_header, read_point
 from skel_action_ros.jit import kernel
 
 _POSE = 56  # bytes

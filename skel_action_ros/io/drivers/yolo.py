@@ -5,7 +5,7 @@ import numpy as np
 from skel_action_ros.arrays import Record, Records
 from skel_action_ros.body.ids import NO_ID
 from skel_action_ros.io import cdr
-from skel_action_ros.io.drivers.work import add_group, begin, finish, read_header, read_point
+from skel_action_ros.io.drivers.workspace import add_group, begin, finish, read_header, read_point
 from skel_action_ros.jit import inner, kernel
 
 _FACE = 5  # COCO's first points, which may well share a pixel

@@ -10,8 +10,8 @@ from skel_action_ros.body.frames import Frames
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.drivers.decoder import BadMessage, Decoder
 from skel_action_ros.ros import topics
-from skel_action_ros.ros.inputs.feed import Feed
-from skel_action_ros.ros.inputs.finder import Finder
+from skel_action_ros.ros.inputs.subscription import Feed
+from skel_action_ros.ros.inputs.topic_finder import Finder
 from skel_action_ros.ros.nodes.loop import Loop
 from skel_action_ros.settings.input import InputSettings
 

@@ -11,8 +11,8 @@ from skel_action_ros.io.drivers.catalog import open_decoder
 from skel_action_ros.io.drivers.decoder import BadMessage, Decoder
 from skel_action_ros.ros import topics
 from skel_action_ros.ros.inputs import replay
-from skel_action_ros.ros.inputs.feed import Feed
-from skel_action_ros.ros.inputs.finder import Finder
+from skel_action_ros.ros.inputs.subscription import Feed
+from skel_action_ros.ros.inputs.topic_finder import Finder
 from skel_action_ros.ros.nodes.timing import SILENT, Durations, Intake, Pace
 from skel_action_ros.ros.outputs.diagnostics import ERROR, WARN, Finding
 from skel_action_ros.settings.input import InputSettings

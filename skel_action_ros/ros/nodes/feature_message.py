@@ -1,8 +1,9 @@
 """Feature rows as a PointCloud2 with one point a person, written and read as raw CDR.
 
 A point's bytes are a `ROW`. One more field overlays the first, and its name carries the hash of
-the feature settings and the frame's axes. Between the stamp and the points, messages differ only
-in the number of people, so rclpy handles that part once, and later frames copy or compare it.
+the feature settings, the frame's axes, and any ids too long for a row. Between the stamp and the
+points, messages differ only in who is there, so rclpy handles that part once, and later frames
+copy or compare it.
 """
 
 import math
@@ -10,12 +11,14 @@ import re
 import struct
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
 import numpy as np
 from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import PointCloud2, PointField
 
 from skel_action_ros.arrays import Records
+from skel_action_ros.body import ids
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.features.row import ROW
 from skel_action_ros.io.cdr_writer import split_stamp
@@ -26,7 +29,9 @@ STALE = 1 << 31  # a row's flag: the frame reached the feature node late
 _HEAD = struct.Struct("<4sII")
 _LITTLE_ENDIAN = b"\0\1\0\0"
 _FIRST_STAMP = struct.Struct("<d")
-_DESCRIPTION = re.compile(r"settings=([0-9a-f]{8}) axes=((?:-?\d\.\d+,){8}-?\d\.\d+)")
+_DESCRIPTION = re.compile(
+    r"settings=([0-9a-f]{8}) axes=((?:-?\d\.\d+,){8}-?\d\.\d+)(?: people=(\S+))?"
+)
 _DATATYPES = {
     "f4": PointField.FLOAT32,
     "f8": PointField.FLOAT64,
@@ -34,7 +39,7 @@ _DATATYPES = {
     "u4": PointField.UINT32,
     "i8": PointField.UINT32,  # as two words
 }
-_MAX_BYTES = MAX_PEOPLE * ROW.itemsize + 2**14
+_MAX_BYTES = MAX_PEOPLE * (ROW.itemsize + 12 * ids.MAX_SENT) + 2**14  # with every id quoted
 
 
 class Origin(NamedTuple):
@@ -53,7 +58,8 @@ def pack(stamp: float, origin: Origin, rows: Records) -> bytes:
     """One frame's message."""
     seconds, nanoseconds = split_stamp(stamp)
     head = _HEAD.pack(_LITTLE_ENDIAN, seconds & 0xFFFFFFFF, nanoseconds)
-    return b"".join((head, _middle(origin, len(rows)), rows.tobytes(), b"\0"))
+    middle = _middle(origin, len(rows), ids.long_names(rows["person"]))
+    return b"".join((head, middle, rows.tobytes(), b"\0"))
 
 
 class FeatureReader:
@@ -99,14 +105,18 @@ class FeatureReader:
             )
         axes = tuple(map(float, described[2].split(",")))
         origin = Origin(cloud.header.frame_id, int(described[1], 16), axes)
+        for name in (described[3] or "").split(","):
+            ids.encode(unquote(name))
         rows = self._rows[: cloud.width]
         return data[_HEAD.size : end + len(sizes)], origin, rows
 
 
 @lru_cache(maxsize=2 * MAX_PEOPLE)
-def _middle(origin: Origin, count: int) -> bytes:
+def _middle(origin: Origin, count: int, people: tuple[str, ...]) -> bytes:
     axes = ",".join(f"{value:.6f}" for value in origin.axes)
     name = f"settings={origin.digest:08x} axes={axes}"
+    if people:
+        name += " people=" + ",".join(quote(person, "", errors="replace") for person in people)
     fields = [*_fields(), PointField(name=name, datatype=PointField.UINT8, count=1)]
     cloud = PointCloud2(height=1, width=count, fields=fields, point_step=ROW.itemsize)
     cloud.header.frame_id = origin.frame_id

@@ -15,9 +15,9 @@ from skel_action_ros.io.drivers.decoder import Decoder
 from skel_action_ros.recognize.model import read_description
 from skel_action_ros.ros import topics
 from skel_action_ros.ros.inputs import replay
-from skel_action_ros.ros.inputs.placement import Placement
 from skel_action_ros.ros.inputs.source import LiveSource, ReplaySource, Source
 from skel_action_ros.ros.inputs.symptoms import input_findings, named
+from skel_action_ros.ros.inputs.target_frame import TargetFrame
 from skel_action_ros.ros.launching.graph import Orders
 from skel_action_ros.ros.nodes import feature_message
 from skel_action_ros.ros.nodes.managed import ManagedNode
@@ -38,7 +38,7 @@ class FeatureNode(ManagedNode):
         self._sink = sink
         self._subscriber = SubscriberSettings.pick(self.values)
         self._publisher = self.create_publisher(PointCloud2, topics.FEATURES, topics.RELIABLE)
-        self._placement = Placement(
+        self._target_frame = TargetFrame(
             self, self._subscriber.target_frame, for_rviz=bool(orders.values.get("rviz"))
         )
         self._to_classifier: Callable[[bytes], None] | None = None
@@ -58,7 +58,7 @@ class FeatureNode(ManagedNode):
         name = self.memory.model or self.settings.model
         features = read_description(name, self.settings.required_method).features
         self._stream = FeatureStream(features, TrackingSettings.pick(self.values))
-        self._placement.serve(self._stream)
+        self._target_frame.serve(self._stream)
         self._extracting, self._changes = Durations(), Changes()
         self._source: Source
         if self.progress:
@@ -84,7 +84,7 @@ class FeatureNode(ManagedNode):
         if self.state != "active":
             return
         self._source.tick()
-        self._placement.tick()
+        self._target_frame.tick()
         if self._sink or self.progress:
             self._has_listeners = self._publisher.get_subscription_count() > 0
         if not self.progress and self.values["topic"] != self._source.topic:
@@ -93,8 +93,8 @@ class FeatureNode(ManagedNode):
 
     def _on_frame(self, decoder: Decoder, count: int, arrival: float, fresh: bool) -> None:
         began = time.monotonic()
-        stream, placement, joints = self._stream, self._placement, decoder.joints[:count]
-        placement.apply(decoder, joints)
+        stream, target, joints = self._stream, self._target_frame, decoder.joints[:count]
+        target.apply(decoder, joints)
         rows = stream.step(decoder.stamp, decoder.ids[:count], joints, arrival)
         if rows is None:
             return
@@ -102,9 +102,9 @@ class FeatureNode(ManagedNode):
             rows["flags"] |= feature_message.STALE
         self._extracting.append(time.monotonic() - began)
         if self._sink:
-            self._sink(stream.stamp, placement.origin, rows)
+            self._sink(stream.stamp, target.origin, rows)
         if self._to_classifier or self._has_listeners:
-            message = feature_message.pack(stream.stamp, placement.origin, rows)
+            message = feature_message.pack(stream.stamp, target.origin, rows)
             if self._to_classifier:
                 self._to_classifier(message)
             if self._has_listeners:
@@ -118,10 +118,10 @@ class FeatureNode(ManagedNode):
         rate = source.pace.rate(time.monotonic())
         findings = input_findings(self._changes.since_last(counts), source.refusal)
         if self.state == "active":
-            findings += source.findings() + self._placement.findings()
+            findings += source.findings() + self._target_frame.findings()
         values: dict[str, object] = {
             "topic": source.topic,
-            "frame_id": self._placement.origin.frame_id,
+            "frame_id": self._target_frame.origin.frame_id,
             "rate_hz": rate,
             "people": self._people if rate else 0,
         }

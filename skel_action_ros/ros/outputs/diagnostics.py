@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rclpy.duration import Duration
 
 from skel_action_ros.ros import topics
+from skel_action_ros.ros.outputs.delivery import await_delivery
 
 OK, WARN, ERROR = 0, 1, 2
 UNAVAILABLE = "unavailable"
@@ -55,7 +55,7 @@ class Diagnostics:
 
     def drain(self) -> None:
         """Wait until the last report has arrived: a process that has ended cannot send it again."""
-        self._publisher.wait_for_all_acked(Duration(seconds=_DRAIN))
+        await_delivery([self._publisher], _DRAIN)
 
     def _log(self, findings: Sequence[Finding]) -> None:
         now = time.monotonic()

@@ -1,13 +1,11 @@
 """Everything that the classifier publishes about people and their actions."""
 
 import json
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped
-from rclpy.duration import Duration
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
@@ -17,6 +15,7 @@ from skel_action_ros.recognize.classifier import Classifier
 from skel_action_ros.recognize.events import POINT, Event
 from skel_action_ros.recognize.pointing import rays_of
 from skel_action_ros.ros import topics
+from skel_action_ros.ros.outputs.delivery import await_delivery
 from skel_action_ros.ros.outputs.markers import Drawing
 from skel_action_ros.ros.outputs.pointing import pose_stamped
 
@@ -95,9 +94,7 @@ class Outputs:
 
     def deliver(self) -> None:
         """Before the process ends, wait until the last events have arrived or been sent again."""
-        deadline = time.monotonic() + _DELIVERY
-        for publisher in (self._action, self._events):
-            publisher.wait_for_all_acked(Duration(seconds=max(deadline - time.monotonic(), 0.1)))
+        await_delivery([self._action, self._events], _DELIVERY)
 
 
 def _text(text: str) -> bytes:

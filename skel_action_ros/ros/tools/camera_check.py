@@ -9,8 +9,8 @@ from skel_action_ros.body import joints
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.survey import survey
-from skel_action_ros.ros.inputs.feed import Feed
 from skel_action_ros.ros.inputs.listening import Collector, find_feed, listen
+from skel_action_ros.ros.inputs.subscription import Feed
 from skel_action_ros.ros.session import tool_node
 from skel_action_ros.ros.tools.install_check import Check
 from skel_action_ros.settings.input import InputSettings

@@ -15,8 +15,8 @@ from skel_action_ros.io.drivers.decoder import BadMessage
 from skel_action_ros.io.files.journal import journal
 from skel_action_ros.io.files.labels import table_beside
 from skel_action_ros.io.recordings import check_output, is_recording, write_recordings
-from skel_action_ros.ros.inputs.feed import Feed
 from skel_action_ros.ros.inputs.listening import SAVE_EVERY, Collector, find_feed, listen
+from skel_action_ros.ros.inputs.subscription import Feed
 from skel_action_ros.ros.session import tool_node
 from skel_action_ros.ros.stops import catching_stops
 from skel_action_ros.settings.input import InputSettings

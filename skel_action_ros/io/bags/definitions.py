@@ -1,4 +1,4 @@
-"""Message definitions for `rosbags`: the standard ones, and those of ZED and yolo_ros."""
+"""Message definitions for `rosbags`: the standard ones, and the drivers' own."""
 
 from functools import cache
 from pathlib import Path
@@ -16,7 +16,7 @@ def driver_definitions() -> dict[str, str]:
     return {
         f"{name}/msg/{message}": "\n".join(fields)
         for package, messages in packages.items()
-        for name in (package, _OLDER_NAMES[package])
+        for name in (package, _OLDER_NAMES.get(package, package))
         for message, fields in messages.items()
     }
 

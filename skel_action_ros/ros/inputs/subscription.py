@@ -10,7 +10,7 @@ from typing import Any
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.drivers.catalog import open_decoder, shows_people
 from skel_action_ros.io.drivers.decoder import BadMessage
-from skel_action_ros.io.drivers.tf_bodies import TfDecoder
+from skel_action_ros.io.drivers.tf.decoder import TfDecoder
 from skel_action_ros.ros import topics
 from skel_action_ros.settings.input import InputSettings
 

@@ -12,7 +12,7 @@ from skel_action_ros.io.drivers.catalog import TF_MESSAGE
 from skel_action_ros.io.drivers.decoder import BadMessage, Decoder
 from skel_action_ros.io.transforms import TransformTree
 from skel_action_ros.ros import topics
-from skel_action_ros.ros.inputs.feed import message_class
+from skel_action_ros.ros.inputs.subscription import message_class
 from skel_action_ros.ros.launching.graph import view_frame
 from skel_action_ros.ros.nodes.feature_message import Origin
 from skel_action_ros.ros.outputs.diagnostics import WARN, Finding
@@ -20,7 +20,7 @@ from skel_action_ros.ros.outputs.diagnostics import WARN, Finding
 _IDENTITY = np.eye(3)
 
 
-class Placement:
+class TargetFrame:
     """With a `target` frame it uses the latest TF, and never waits for one.
 
     Until TF connects the two frames, positions stay in the camera's, under the camera's name.

@@ -19,8 +19,8 @@ from skel_action_ros.io.drivers.catalog import (
     is_ours,
     message_types,
 )
-from skel_action_ros.ros.inputs.advice import missing_tracker
-from skel_action_ros.ros.inputs.feed import Feed
+from skel_action_ros.ros.inputs.missing_tracker import missing_tracker
+from skel_action_ros.ros.inputs.subscription import Feed
 from skel_action_ros.ros.outputs.diagnostics import ERROR, WARN, Finding
 from skel_action_ros.settings.input import InputSettings
 

@@ -34,3 +34,10 @@ yolo_msgs:
   KeyPoint2D: ["int32 id", "Point2D point", "float64 score"]
   KeyPoint3DArray: ["KeyPoint3D[] data", "string frame_id"]
   KeyPoint3D: ["int32 id", "geometry_msgs/Point point", "float64 score"]
+
+nuitrack_msgs:
+  Skeletons: ["SkeletonInfo[] skeletons"]
+  SkeletonInfo: ["int32 id", "JointInfo[] joints"]
+  JointInfo: [
+    "uint8 type", "float32 confidence", "float32[] real", "float32[] projection",
+    "float32[] orientation"]

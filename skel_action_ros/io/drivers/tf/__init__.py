@@ -1,0 +1,1 @@
+"""Bodies that are published as TF frames, one a joint: by ROS4HRI, OpenNI and NiTE trackers."""
