@@ -24,6 +24,7 @@ RIVALS = (*rivals.GESTURES, *(name for name in postures.CHANGES if name not in S
 _GESTURES = signals.GESTURES | rivals.GESTURES
 # Shares of the performers.
 _CHILDREN, _LEFT_HANDED, _SEATED, _WALKING, _BUSY_HAND = 0.25, 0.35, 0.22, 0.08, 0.35
+_ARRIVING, _UNDER_WAY = 0.4, 0.15
 _WEBCAM, _MOTION_CAPTURE, _NO_LEGS, _GUESSED_LEGS = 0.28, 0.15, 0.12, 0.12
 _IN_ONE_HAND = (
     *habits.RESTING[3:6],
@@ -49,8 +50,10 @@ def performance(label: str, seed: int = 0) -> Recording:
     joints = _tracked(rng, times, _moved(rng, times, moments, shapes, by_arms), by_arms)
     if rng.random() < _LEFT_HANDED:
         joints = j.mirrored(joints)
-    span = Span(float(moments[1]), float(moments[-2]), label)
-    frames = Frames.of_person(times, joints)
+    # Some come into view with the arm already up.
+    seen = times >= moments[3] * (by_arms and rng.random() < _UNDER_WAY)
+    span = Span(float(max(moments[1], times[seen][0])), float(moments[-2]), label)
+    frames = Frames.of_person(times[seen], joints[seen])
     return Recording(f"synthetic {label} {seed}", frames, (span,), f"synthetic {seed}")
 
 
@@ -92,6 +95,8 @@ def _moved(rng: Generator, times: F64, moments: F64, shapes: F64, by_arms: bool)
     standing = by_arms and bool(shapes[:, LEGS, 0].max() < 25)
     walks = standing and rng.random() < _WALKING
     places = travel.walk(rng, times) if walks else travel.stay(rng, times, standing)
+    if not by_arms and rng.random() < _ARRIVING:
+        places += _arriving_and_leaving(rng, times, moments, shapes)
     steps = travel.gait(rng, times, places, poses)
     joints = figure.Figure.drawn(rng, 1.0).joints(poses + steps, np.zeros_like(places), poses)
     # A shoulder rises with its arm.
@@ -110,6 +115,15 @@ def _moved(rng: Generator, times: F64, moments: F64, shapes: F64, by_arms: bool)
     return joints
 
 
+def _arriving_and_leaving(rng: Generator, times: F64, moments: F64, shapes: F64) -> F64:
+    """What a step and a turn add to the places (T, 3), at each end where the person stands."""
+    ends = shapes[[0, -1]]
+    stands = (ends[:, LEGS, 0].max(axis=1) < 25) & ~ends[:, TILT].any(axis=1)
+    before, after = rng.normal(0, (0.3, 0.3, 40), (2, 3)) * stands[:, None]
+    when = np.array([-0.5, moments[1] + 0.2, moments[-2] - 0.2, moments[-1] + 0.3])
+    return through(when, np.array([before, 0 * before, 0 * after, after]), times)
+
+
 def _tracked(rng: Generator, times: F64, joints: F64, by_arms: bool) -> F64:
     """As a webcam, motion capture or a depth camera gives them. Only arms can do without legs."""
     sensor, legs = rng.random(2)
@@ -120,6 +134,7 @@ def _tracked(rng: Generator, times: F64, joints: F64, by_arms: bool) -> F64:
         return tracker.jittered(rng, times, joints, 0.0005)
     if by_arms and legs < _GUESSED_LEGS:
         joints = tracker.with_guessed_legs(rng, times, joints)
+    joints = tracker.with_hidden_elbows(rng, times, joints)
     joints = tracker.with_glitches(rng, times, tracker.tilted(rng, joints), rng.exponential(10))
     joints = tracker.jittered(rng, times, joints, rng.lognormal(np.log(0.003), 0.4))
     if by_arms and legs > 1 - _NO_LEGS:

@@ -67,6 +67,15 @@ def draw(rng: Generator) -> Move:
     return gesture(rng, keys[0], then=[(seconds, key) for key in keys[1:]])
 
 
+def write(rng: Generator) -> Move:
+    """On a wall, up to above the head: a bent arm that creeps along and never rests."""
+    arm = near(rng, (0.34, 0.0, rng.uniform(-0.05, 0.3), 25), 0.05)
+    creep = rng.normal(0, (0.002, 0.008, 0.004, 0))
+    strokes = [np.add(near(rng, arm, 0.012), step * creep) for step in range(rng.integers(8, 24))]
+    then = [(rng.uniform(0.12, 0.3), pose(tuple(stroke))) for stroke in strokes]
+    return gesture(rng, pose(arm), then=then)
+
+
 def throw(rng: Generator) -> Move:
     """Overarm, underarm or sideways, as in a serve or with a hammer too."""
     ways: tuple[tuple[Part, ...], ...] = (
@@ -189,7 +198,7 @@ def _sometimes_both(rng: Generator, move: Move, share: float) -> Move:
 
 
 _DRAWS = (
-    show_hand, beckon, swipe, draw, throw, punch, reach, offer, touch_head, join_hands, arms_out,
-    swing_arms, step,
+    show_hand, beckon, swipe, draw, write, throw, punch, reach, offer, touch_head, join_hands,
+    arms_out, swing_arms, step,
 )  # fmt: skip
 GESTURES: dict[str, Callable[[Generator], Move]] = {each.__name__: each for each in _DRAWS}

@@ -68,30 +68,32 @@ def hands_up(rng: Generator) -> Move:
 def point(rng: Generator) -> Move:
     """Most often level, and straight ahead or to the side."""
     out = (rng.normal(-5, 12), rng.normal(82, 12), rng.uniform(-30, 100))[rng.integers(3)]
-    up = rng.normal(0, 9) if rng.random() < 0.55 else rng.uniform(-48, 22)
+    up = rng.normal(2, 9) if rng.random() < 0.55 else rng.uniform(-45, 28)
     trunk = (rng.uniform(-2, 6), 0, rng.uniform(0, 0.25) * (60 - out), -up / 3)
     return held(rng, pose(straight(out, up, spanning(rng, 6, 45)), trunk=trunk))
 
 
 def hand_clap(rng: Generator) -> Move:
     """From small and quick to wide and slow, with both hands moving or one beating the other."""
-    ahead, up, swivel = rng.uniform((0.22, -0.32, 15), (0.46, 0.1, 55))
-    apart = spanning(rng, 0.05, 0.38)
+    ahead, up, swivel = rng.uniform((0.22, -0.32, 15), (0.54, 0.12, 55))
+    apart = spanning(rng, 0.06, 0.6)
     hertz = rng.uniform(2.2, 4.0) * (apart / 0.07) ** -0.5
     shut = (ahead, rng.uniform(-0.16, -0.11), up, swivel)
-    lift = rng.uniform(-0.1, 0.5) * apart
-    wide = (ahead - 0.2 * apart, shut[1] + apart, up + lift, swivel - 10)
-    share = 1.0 if rng.random() < 0.7 else rng.uniform(0.2, 0.8)
+    lift = rng.uniform(-0.2, 0.5) * min(apart, 0.2)
+    wide = (ahead * (1 - 2 * apart**2), shut[1] + apart, up + lift, swivel - 10)
+    share = 1.0 if rng.random() < 0.7 + apart else rng.uniform(0.2, 0.8)
     opened = pose(wide, tuple(np.add(shut, share * np.subtract(wide, shut))))
     loop = (0.45 / hertz, pose(shut, shut)), (0.55 / hertz, opened)
+    if rng.random() < apart:  # once
+        return gesture(rng, opened, then=(loop[0], (rng.uniform(0.05, 0.3), loop[0][1])))
     return gesture(rng, opened, loop, max(spanning(rng, 0.9, 3.5), 2 / hertz))
 
 
 def _raised(rng: Generator) -> Part:
     """An arm with the hand at the head's height or above, and clear of it."""
     arm = HANGING
-    while arm[Z] < 0.21 or np.linalg.norm(arm[:3] - _HEAD) < 0.3:
-        out, up, tip, ahead = rng.uniform((15, -15, -22, -5), (90, 85, 20, 32))
+    while arm[Z] < 0.17 or np.linalg.norm(arm[:3] - _HEAD) < 0.3:
+        out, up, tip, ahead = rng.uniform((15, -25, -22, -5), (90, 85, 20, 32))
         arm = arm_along(bearing(out, up), upright(tip, ahead))
     return arm
 

@@ -64,6 +64,18 @@ def with_glitches(rng: Generator, times: F64, joints: F64, per_minute: float) ->
     return glitched
 
 
+def with_hidden_elbows(rng: Generator, times: F64, joints: F64) -> F64:
+    """An arm that points at the camera hides its elbow, which then wanders, as does the hand."""
+    shoulders, hands = joints[:, 3:9:3], joints[:, 5:9:3]
+    arms = hands - shoulders
+    aimed = -arms[..., X] / np.linalg.norm(arms, axis=-1)
+    metres = rng.uniform(0.005, 0.04) * np.clip((aimed - 0.8) / 0.15, 0, 1)[..., None]
+    hidden = joints.copy()
+    hidden[:, 4:9:3] += metres * wander(rng, times, 4.0, 2, 3)
+    hidden[:, 5:9:3] += 0.5 * metres * wander(rng, times, 4.0, 2, 3)
+    return hidden
+
+
 def with_stray_legs(rng: Generator, times: F64, joints: F64, per_minute: float) -> F64:
     """Now and then a hidden leg is put on something else, and points there for a while."""
     strayed = joints.copy()

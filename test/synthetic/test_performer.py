@@ -20,7 +20,7 @@ def test_a_performance_lies_inside_its_recording_and_is_repeatable(label):
         recording = performance(label, seed)
         (span,), (times, joints) = recording.spans, recording.frames.track()
         assert span.label == label
-        assert times[0] < span.start < span.end < times[-1]
+        assert times[0] <= span.start < span.end < times[-1]
         assert np.isfinite(np.delete(joints, j.LOWER_LEGS, axis=1)).all()
     assert np.array_equal(joints, performance(label, seed).frames.joints, equal_nan=True)
 
@@ -48,7 +48,7 @@ def test_waves_run_from_small_at_the_shoulder_to_wide_overhead():
 
 
 def test_poses_are_as_the_signals_are_defined():
-    assert hands("raise_hand")[..., 2].min() > 0.2
+    assert hands("raise_hand")[..., 2].min() > 0.16
     assert np.linalg.norm(hands("point"), axis=-1).min() > 0.52
 
 
