@@ -11,6 +11,7 @@ from paper_helpers import brief_training  # noqa: F401
 from rig import CLASSIFIER, FEATURES, KICK, OK, ROOT, WAVE, is_alive, until
 
 from skel_action_ros import Event
+from skel_action_ros.body import ids
 from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.cli.main import main
 from skel_action_ros.io.datasets import load_dataset
@@ -141,3 +142,11 @@ def test_bad_input_gets_one_line_and_a_failure(rig, options, words):
     assert graph.finish() == 1
     (line,) = graph.output.splitlines()
     assert words in line
+
+
+def test_a_long_id_crosses_from_the_player_through_both_nodes(rig, capsys, tmp_path):
+    frames, name = script([WAVE], seed=0, person=0).frames, "visitor at the desk"
+    frames.ids[:] = ids.encode(name)
+    write_recordings([Recording("named", frames)], tmp_path / "named.csv")
+    played(rig, capsys, tmp_path / "named.csv")
+    assert {event["person"] for event in rig.events} == {name}

@@ -131,7 +131,8 @@ class LiveSource(Source):
         offered = publishers[0].qos_profile.reliability
         if self._qos is topics.RELIABLE and offered == ReliabilityPolicy.BEST_EFFORT:
             return Finding(ERROR, f"{self.topic} is best-effort: set `reliable` to false")
-        return Finding(WARN, f"{self.topic} is silent: is its tracker running, or its bag paused?")
+        questions = "is anybody in view, and is its tracker or bag running?"
+        return Finding(WARN, f"{self.topic} is silent: {questions}")
 
 
 class ReplaySource(Source):
