@@ -3,6 +3,7 @@
 import argparse
 import subprocess
 import sys
+from collections.abc import Callable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,8 @@ def run(arguments: argparse.Namespace) -> None:
     command = [sys.executable, "-c", f"import {__name__} as warm; warm._independent()"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as second:
         try:
-            parts = (_default_recogniser, _training, second.wait, _independent)
+            parts: list[Callable[[], object]]
+            parts = [_default_recogniser, _training, second.wait, _independent]
             for part in tqdm(parts, "Compiling", disable=None, leave=False, delay=1):
                 part()
         finally:
