@@ -91,13 +91,13 @@ environment = python=$$({ $(obtained); } 2>/dev/null) \
 	|| { echo "Python $(1) was not found, and could not be downloaded" >&2; exit 1; }; \
 	$(UV) venv --quiet --seed --clear --python "$$python" $(2) && touch $(2)/COLCON_IGNORE
 
-# `pip install .` with no compiler and no ROS. The long fits and the datasets are left to `test`.
+# `pip install .` with no compiler and no ROS. Tests that mostly fit models are left to `test`.
 test-newest: $(UV)
 	@$(call environment,3.15,.venv-newest)
 	.venv-newest/bin/pip install --quiet --only-binary :all: ".[test]"
 	.venv-newest/bin/skel-action warm
 	.venv-newest/bin/python $(PYTEST) -n 2 -m "not public_data" \
-		$(or $(TESTS),--ignore test/ros --ignore test/learn)
+		$(or $(TESTS),--ignore test/ros --ignore test/learn --ignore test/recognize)
 
 # The oldest wheel of each library that setup.py accepts must compile, train, and reach /action.
 test-oldest: $(UV)
