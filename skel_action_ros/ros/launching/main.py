@@ -30,6 +30,7 @@ from skel_action_ros.settings.nodes import CLASSIFIER_NODE, FEATURE_NODE
 from skel_action_ros.threads import use_one_thread
 
 _LONG_COLLECTION = 0.001  # seconds of CPU
+_EARLY_LOOKS, _BETWEEN_LOOKS = 50, 0.01  # seconds
 
 
 def skeleton_features() -> int:
@@ -101,7 +102,13 @@ class _Process:
         gc.freeze()
         gc.disable()
         self._running = True
-        Loop(nodes, tick).run_until(lambda: self._stopping)
+        loop = Loop(nodes, tick)
+        if self._name != CLASSIFIER_NODE and not self._orders.replay:
+            # DDS reports the tracker's topic within moments. Don't leave it until the next tick.
+            for _ in range(_EARLY_LOOKS):
+                loop.run_until(lambda: self._stopping, _BETWEEN_LOOKS)
+                nodes[-1].tick()
+        loop.run_until(lambda: self._stopping)
 
     @property
     def _stopped(self) -> bool:
