@@ -23,6 +23,7 @@ class Frames:
     joints: F32  # (B, 15, 3)
     frame_id: str = ""
     axes: F64 = field(default_factory=lambda: np.eye(3))  # upright = axes @ point in frame_id
+    unit: float = 1.0  # metres in the input's unit, where the size of its bodies showed that
 
     @classmethod
     def of_person(cls, stamps: Array, joints: Array, person: int = 1) -> "Frames":
@@ -42,7 +43,7 @@ class Frames:
         names = ("stamps", "arrivals", "counts", "ids", "joints")
         whole = {name: np.concatenate([getattr(run, name) for run in runs]) for name in names}
         named = next((run for run in runs if run.frame_id), runs[0])
-        return cls(**whole, frame_id=named.frame_id, axes=named.axes)
+        return cls(**whole, frame_id=named.frame_id, axes=named.axes, unit=named.unit)
 
     def __len__(self) -> int:
         return len(self.stamps)

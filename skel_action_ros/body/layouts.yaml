@@ -98,11 +98,43 @@ openni:  # NiTE 2, whose left joints are at negative x in somebody who faces the
            left_hand, right_hand, torso, left_hip, right_hip, left_knee, right_knee,
            left_foot, right_foot]
 
-nuitrack:
-  axes: kinect
+nuitrack:  # as it is by default, with DepthProvider.Mirror off
+  axes: openni
   joints: [null, head, neck, torso, waist,
            left_collar, left_shoulder, left_elbow, left_wrist, left_hand, null,
            right_collar, right_shoulder, right_elbow, right_wrist, right_hand, null,
            left_hip, left_knee, left_ankle, null, right_hip, right_knee, right_ankle, null]
   map:
     neck: [left_shoulder + right_shoulder, left_collar]
+
+body_25:  # OpenPose
+  axes: optical
+  joints: [nose, neck, right_shoulder, right_elbow, right_wrist,
+           left_shoulder, left_elbow, left_wrist, mid_hip, right_hip, right_knee, right_ankle,
+           left_hip, left_knee, left_ankle, right_eye, left_eye, right_ear, left_ear,
+           left_big_toe, left_small_toe, left_heel, right_big_toe, right_small_toe, right_heel]
+
+h36m_17:  # Human3.6M, and the networks that lift 2D poses to it
+  axes: body
+  joints: [pelvis, right_hip, right_knee, right_ankle, left_hip, left_knee, left_ankle,
+           spine, thorax, nose, head, left_shoulder, left_elbow, left_wrist,
+           right_shoulder, right_elbow, right_wrist]
+  map:
+    head: [nose + head, nose]  # its head is the crown
+
+smpl_24:
+  axes: opengl
+  joints: [pelvis, left_hip, right_hip, spine_1, left_knee, right_knee, spine_2,
+           left_ankle, right_ankle, spine_3, left_foot, right_foot, neck, left_collar, right_collar,
+           head, left_shoulder, right_shoulder, left_elbow, right_elbow, left_wrist, right_wrist,
+           left_hand, right_hand]
+  map:
+    neck: [left_shoulder + right_shoulder, neck]
+
+smpl_22:  # without the hands, as in SMPL-X and HumanML3D
+  axes: opengl
+  joints: [pelvis, left_hip, right_hip, spine_1, left_knee, right_knee, spine_2,
+           left_ankle, right_ankle, spine_3, left_foot, right_foot, neck, left_collar, right_collar,
+           head, left_shoulder, right_shoulder, left_elbow, right_elbow, left_wrist, right_wrist]
+  map:
+    neck: [left_shoulder + right_shoulder, neck]

@@ -15,6 +15,7 @@ from typing import NoReturn
 from skel_action_ros import __version__
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.ros.stops import handling_stops
+from skel_action_ros.text import printable
 from skel_action_ros.threads import use_one_thread
 
 COMMANDS = {
@@ -67,7 +68,13 @@ def _unrecognized(words: list[str]) -> str:
 def _run(arguments: argparse.Namespace) -> int:
     import logging
 
-    logging.basicConfig(format="skel-action: warning: %(message)s")
+    class Warnings(logging.Formatter):
+        def format(self, record: logging.LogRecord) -> str:
+            return f"skel-action: warning: {printable(record.getMessage())}"
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(Warnings())
+    logging.basicConfig(handlers=[handler])
     use_one_thread()
     try:
         # Every stop unwinds as Ctrl-C does, which removes partial files and ends workers.
@@ -84,5 +91,5 @@ def _run(arguments: argparse.Namespace) -> int:
         cause = "out of memory: give less data at a time, and check that its times are in seconds"
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    print("skel-action:", cause, file=sys.stderr)
+    print("skel-action:", printable(cause), file=sys.stderr)
     return 1

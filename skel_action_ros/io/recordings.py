@@ -13,15 +13,17 @@ from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.bags.reader import is_one_bag, open_bag, storage_files
 from skel_action_ros.io.bags.skeletons import bag_frames
 from skel_action_ros.io.bags.truth import bag_recordings, labelled_messages
+from skel_action_ros.io.correction import corrected, corrected_chunks
 from skel_action_ros.io.files.csv_reader import csv_frames, csv_recordings
 from skel_action_ros.io.files.csv_writer import tag_names, write_csv
+from skel_action_ros.io.files.json_exports import json_frames
 from skel_action_ros.io.files.labels import is_label_table, read_labels, table_beside
 from skel_action_ros.io.files.npy import npy_frames
-from skel_action_ros.io.files.zed_json import zed_frames
+from skel_action_ros.io.files.ntu import ntu_frames
 from skel_action_ros.io.timeline import cut_chunks, cut_recordings, end_to_end, stamped
 from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
-from skel_action_ros.text import folded
+from skel_action_ros.text import folded, printable
 
 Reader = Callable[[Path, InputSettings], Iterator[Frames]]
 
@@ -30,7 +32,9 @@ _DEFAULTS = InputSettings()
 _FILES: dict[str, Reader] = {
     ".csv": csv_frames,
     ".tsv": csv_frames,
-    ".json": zed_frames,
+    ".trc": csv_frames,
+    ".json": json_frames,
+    ".skeleton": ntu_frames,
     ".npy": npy_frames,
 }
 
@@ -65,10 +69,13 @@ def _empty(path: Path) -> SkelActionError:
     return SkelActionError(f"{path} holds no frames: record or export it again")
 
 
-def read_frames(path: str | Path, settings: InputSettings = _DEFAULTS) -> Iterator[Frames]:
-    """The frames of one recording, in chunks of bounded size."""
+def read_frames(
+    path: str | Path, settings: InputSettings = _DEFAULTS, strict: bool = True
+) -> Iterator[Frames]:
+    """The frames of one recording, in chunks of bounded size. `strict`: see `corrected_chunks`."""
     path, chunk = expanded(path), None
-    for chunk in cut_chunks(_reader_of(path)(path, settings), settings, str(path)):
+    chunks = corrected_chunks(_reader_of(path)(path, settings), settings, str(path), strict)
+    for chunk in cut_chunks(chunks, settings, str(path)):
         yield chunk
     if chunk is None:
         raise _empty(path)
@@ -81,6 +88,13 @@ def read_recordings(
 
     The table is `labels`, or else one beside the recording. It replaces the recording's own.
     """
+    return corrected(read_uncorrected(path, settings, labels), settings)
+
+
+def read_uncorrected(
+    path: str | Path, settings: InputSettings, labels: str | Path | None = None
+) -> list[Recording]:
+    """The same for whoever reads many files, and then has them `corrected` together."""
     path = expanded(path)
     reader = _reader_of(path)
     if reader is csv_frames:
@@ -96,7 +110,7 @@ def read_recordings(
         raise _empty(path)
     if table := expanded(labels) if labels else table_beside(path):
         recordings = [_labelled_by(table, recordings, path)]
-    return cut_recordings(list(map(_less_idle, recordings)), settings, str(path))
+    return cut_recordings([_less_idle(_printable(r)) for r in recordings], settings, str(path))
 
 
 def _labelled_by(table: Path, recordings: list[Recording], path: Path) -> Recording:
@@ -107,6 +121,11 @@ def _labelled_by(table: Path, recordings: list[Recording], path: Path) -> Record
         )
     (only,) = recordings
     return replace(only, spans=read_labels(table, only.frames), trimmed=False)
+
+
+def _printable(recording: Recording) -> Recording:
+    """Labels and subjects are printed all over, so none may steer a terminal."""
+    return replace(recording.relabelled(printable), subject=printable(recording.subject))
 
 
 def _less_idle(recording: Recording) -> Recording:

@@ -2,21 +2,25 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from skel_action_ros.arrays import F64, Array
 from skel_action_ros.body import ids
 from skel_action_ros.body import joints as j
-from skel_action_ros.body.axes import describe_axes
+from skel_action_ros.body.axes import CONVENTIONS, describe_axes, parse_axes
 from skel_action_ros.body.frames import Frames
-from skel_action_ros.io.orientation import Bearing, bearing_of
+from skel_action_ros.body.orientation import IMAGE_COORDINATES, Evidence
+from skel_action_ros.body.proportions import mostly_human, size_ratios, unit_of
 from skel_action_ros.io.timeline import stamped
 from skel_action_ros.settings.recognition import LOST_AFTER
 
 _SAMPLE = 2048  # bodies and steps that are kept: at least this many, at most twice
 _MAX_IDS = 10_000
 _LOW_RATE = 8.0  # Hz
+_UPRIGHT = 50.0  # degrees of tilt
+_UNITS = {0.01: "cm", 0.001: "mm"}
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Summary:
 
     frames: int
     empty_frames: int
-    seconds: float
+    seconds: float | None
     start: float | None  # the first stamp
     rate: float | None  # Hz, from the median step
     gaps: int  # long enough to end an action
@@ -37,11 +41,21 @@ class Summary:
     missing: dict[str, float]  # each joint's share of the bodies that lack it
     frame_id: str
     axes: str  # where the input's x, y and z are taken to point
-    unit: str | None  # "m", "mm", or None if the bodies fit neither
+    unit: str | None  # "m", "cm", "mm", or None if the bodies fit none
     tilt: float | None  # degrees between the usual spine and up
     upright: bool | None
     mirrored: bool | None  # left and right are swapped, so that people seem back to front
     findings: list[str]  # one sentence for each thing to mend, with its remedy
+
+
+class _Bodies(NamedTuple):
+    """The part of a `Summary` that the bodies alone give."""
+
+    unit: str | None = None
+    tilt: float | None = None
+    upright: bool | None = None
+    mirrored: bool | None = None
+    findings: tuple[str, ...] = ()
 
 
 class _Sample:
@@ -69,7 +83,7 @@ class Survey:
         self._people: dict[int, None] = {}
         self._missing: Array = np.zeros(j.JOINT_COUNT)
         self._steps, self._joints = _Sample(()), _Sample((j.JOINT_COUNT, 3))
-        self._frame_id = ""
+        self._frame_id, self._unit = "", 1.0
         self._axes: F64 = np.eye(3)
 
     def add(self, frames: Frames) -> None:
@@ -81,7 +95,7 @@ class Survey:
         self._add_times(frames)
         if not len(frames.ids):
             return
-        self._frame_id, self._axes = frames.frame_id, frames.axes
+        self._frame_id, self._axes, self._unit = frames.frame_id, frames.axes, frames.unit
         self._bodies += len(frames.ids)
         self._most = max(self._most, int(frames.counts.max()))
         self._missing += (~np.isfinite(frames.joints).all(axis=2)).sum(axis=0)
@@ -113,7 +127,7 @@ class Survey:
 
     def summary(self) -> Summary:
         """All that has been added so far."""
-        bearing = bearing_of(self._joints.items, self._axes)
+        bodies = _describe_bodies(self._joints.items, self._axes)
         steps, shares = self._steps.items, self._missing / max(self._bodies, 1)
         summary = Summary(
             frames=self._frames,
@@ -130,19 +144,19 @@ class Survey:
             missing=dict(zip(j.JOINTS, shares.tolist(), strict=True)),
             frame_id=self._frame_id,
             axes=describe_axes(self._axes),
-            unit=bearing.unit,
-            tilt=bearing.tilt,
-            upright=bearing.upright,
-            mirrored=bearing.mirrored,
+            unit=_UNITS.get(self._unit, bodies.unit) if bodies.unit == "m" else bodies.unit,
+            tilt=bodies.tilt,
+            upright=bodies.upright,
+            mirrored=bodies.mirrored,
             findings=[],
         )
-        return replace(summary, findings=_findings(summary, bearing))
+        return replace(summary, findings=_findings(summary, bodies))
 
 
-def _findings(summary: Summary, bearing: Bearing) -> list[str]:
+def _findings(summary: Summary, bodies: _Bodies) -> list[str]:
     if summary.most_at_once == 0:
         return ["Nobody is in view: stand before the camera, and check that body tracking is on."]
-    findings = list(bearing.findings)
+    findings = list(bodies.findings)
     if summary.rate is not None and summary.rate < _LOW_RATE:
         findings.append(
             f"{summary.rate:.1f} frames a second is too few for quick actions: raise the "
@@ -160,6 +174,58 @@ def _findings(summary: Summary, bearing: Bearing) -> list[str]:
             "check `layout`."
         )
     return findings
+
+
+def _describe_bodies(joints: Array, axes: F64) -> _Bodies:
+    """Of bodies (n, 15, 3) that were made upright with `axes`."""
+    ratios = size_ratios(joints)
+    if not np.isfinite(ratios).any():
+        return _Bodies()
+    evidence, size = Evidence.of(joints), float(np.nanmedian(ratios))
+    if evidence.in_image:
+        return _Bodies(findings=(f"It seems that {IMAGE_COORDINATES}.",))
+    if (unit := unit_of(size)) is None:
+        text = f"People are {size:.2g} times their usual size: state `unit` in a layout file."
+        return _Bodies(findings=(text,))
+    findings = []
+    if not mostly_human(joints):
+        findings.append("The bodies are not proportioned like people: check `layout`.")
+    chest = joints[:, [j.LEFT_SHOULDER, j.RIGHT_SHOULDER]].mean(axis=1)
+    hips = joints[:, [j.LEFT_HIP, j.RIGHT_HIP]].mean(axis=1)
+    spine = _unit(np.where(np.isfinite(hips), chest - hips, joints[:, j.HEAD] - chest))
+    if not (usable := np.isfinite(spine).all(axis=1)).any():
+        return _Bodies(unit, findings=tuple(findings))
+    up = _unit(np.median(spine[usable], axis=0))
+    tilt = float(np.degrees(np.arccos(np.clip(up[2], -1, 1))))
+    if not tilt < _UPRIGHT:
+        remedy = _righting(up, np.median(chest[usable], axis=0), axes)
+        findings.append(f"People lean by {tilt:.0f}°. Unless they are lying down, set {remedy}.")
+    if mirrored := evidence.seems_left_handed:
+        findings.append(
+            "People seem to face away with their hands behind them: set `swap_sides` to true. "
+            "If a raised right hand then shows as the left, set `mirrored` as well."
+        )
+    return _Bodies(unit, tilt, tilt < _UPRIGHT, mirrored, tuple(findings))
+
+
+def _unit(vectors: Array) -> F64:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-12))
+
+
+def _righting(up: F64, place: F64, axes: F64) -> str:
+    """The setting that stands up people whose spines point along `up`, at `place`."""
+    changes = {name: parse_axes(name) @ axes.T for name in CONVENTIONS}
+    upright = [name for name, change in changes.items() if (change @ up)[2] > 0.7]
+    ahead = [name for name in upright if _unit(changes[name] @ place)[0] > 0.5]
+    if abs(up[0]) > 0.7:
+        turn = f"`camera_pitch` to {-np.degrees(np.arcsin(up[0])):.0f}"
+    else:
+        quarters = round(np.arctan2(up[1], up[2]) * 2 / np.pi)
+        turn = f"`camera_roll` to {180 if abs(quarters) == 2 else 90 * quarters}"
+    if not upright:
+        return turn
+    named = f"`axes` to {(ahead or upright)[0]}"
+    return f"{turn}, or {named}" if _unit(place)[0] > 0.5 else named
 
 
 def survey(frames: Frames) -> Summary:

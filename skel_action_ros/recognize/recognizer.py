@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skel_action_ros.arrays import F32
 from skel_action_ros.body import ids
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.joints import JOINT_COUNT
+from skel_action_ros.body.stream_check import StreamCheck
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.features.stream import FeatureStream
 from skel_action_ros.recognize.classifier import Classifier
@@ -26,14 +28,16 @@ _SHAPE = (JOINT_COUNT, 3)
 class Recognizer:
     """Recognises actions in a stream of skeletons, as the nodes do.
 
-    `settings` are any of `TrackingSettings` and `SpottingSettings`.
+    `axes` says where the x, y and z of `step` point, as the input setting does. `auto` takes z as
+    up until the bodies show otherwise. `settings` are any of `TrackingSettings` and
+    `SpottingSettings`.
 
     >>> recognizer = Recognizer.load("bundled", sensitivity=0.4)
     >>> recognizer.step(0.0, {})
     []
     """
 
-    def __init__(self, model: Model, **settings: Any) -> None:
+    def __init__(self, model: Model, axes: str = "auto", **settings: Any) -> None:
         if not isinstance(model, Model):
             raise SkelActionError(f"{model!r} is no model: open a file with Recognizer.load")
         tracking = {n: settings.pop(n) for n in TrackingSettings.describe() if n in settings}
@@ -41,6 +45,12 @@ class Recognizer:
         self.classifier = Classifier(model, SpottingSettings().changed(**settings))
         codes, joints = np.zeros(MAX_BODIES, np.int64), np.zeros((MAX_BODIES, *_SHAPE), np.float32)
         self._views = [(codes[:n], joints[:n]) for n in range(MAX_BODIES + 1)]
+        self._axes = axes
+        self._begin()
+
+    def _begin(self) -> None:
+        self._check, self._unchecked = StreamCheck(self._axes), 0
+        self._turn: F32 | None = None  # joints @ turn are upright
 
     @classmethod
     def load(cls, path: str | Path = "bundled", **settings: Any) -> "Recognizer":
@@ -53,7 +63,7 @@ class Recognizer:
         return self.classifier.model.labels
 
     def step(self, stamp: float, people: Mapping[Hashable, ArrayLike]) -> list[Event]:
-        """Take everyone in one frame: joints (15, 3) in metres, z up, NaN where missing."""
+        """Take everyone in one frame: the time in seconds, and joints (15, 3), NaN if missing."""
         if len(people) > MAX_BODIES:
             raise SkelActionError(f"a frame holds at most {MAX_BODIES} people, not {len(people)}")
         codes, bodies = self._views[len(people)]
@@ -62,11 +72,22 @@ class Recognizer:
             if shape != _SHAPE:
                 raise SkelActionError(f"person {person!r} has joints {shape}: give (15, 3)")
             codes[index], bodies[index] = ids.encode(person), joints
+        self._unchecked -= 1
+        if self._unchecked <= 0:
+            self._look(stamp, bodies)
+        if self._turn is not None:
+            bodies = bodies @ self._turn
         rows = self.stream.step(stamp, codes, bodies, time.monotonic())
         return [] if rows is None else self.classifier.step(self.stream.stamp, rows)
 
+    def _look(self, stamp: float, bodies: F32) -> None:
+        self._unchecked = self._check.look(stamp, time.monotonic(), bodies)
+        if (turn := self._check.turn) is not None:
+            self._turn = turn.T.astype(np.float32)
+            self.stream.place(turn.T, 0.0)
+
     def run(self, frames: Frames) -> list[Event]:
-        """Take many frames at once. The stream stays open for more."""
+        """Take many upright frames at once. The stream stays open for more."""
         self.stream.place(frames.axes.T, 0.0)
         self.classifier.frame_id = frames.frame_id or self.classifier.frame_id
         runs = map(self.stream.run, frames.chunks(_CHUNK))
@@ -75,4 +96,7 @@ class Recognizer:
     def flush(self) -> list[Event]:
         """End whatever is open. The next frame begins a new stream, at any time."""
         self.stream.reset()
+        if self._turn is not None:
+            self.stream.place(np.eye(3), 0.0)
+        self._begin()
         return self.classifier.flush()

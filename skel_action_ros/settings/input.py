@@ -36,7 +36,8 @@ class InputSettings(Group):
     axes: str = setting(
         "auto",
         "Where the input's x, y and z point: body, optical, kinect, openni, opengl, or three "
-        "words such as right,down,forward. `auto` goes by the frame's name and the layout.",
+        "words such as right,down,forward. `auto` goes by the frame's name and the layout, "
+        "and in a recording by the bodies too.",
     )
     mirrored: bool = setting(
         False, "The tracker sees a mirror image, so that a right hand acts as a left one."
@@ -58,7 +59,7 @@ class InputSettings(Group):
     )
     file_rate: float = setting(
         0.0,
-        "The frame rate of a file that has no times. 0 is its format's usual rate.",
+        "The frame rate of a file that has no times, which cannot be read without it.",
         unit="Hz",
         limits=(0, MAX_RATE),
     )

@@ -24,6 +24,10 @@ LIMBS = {
     "kinect_v2": (4, 5, 6, 12, 13, 14, 8, 9, 10, 16, 17, 18),
     "openni": (2, 4, 6, 9, 11, 13, 3, 5, 7, 10, 12, 14),
     "nuitrack": (6, 7, 8, 17, 18, 19, 12, 13, 14, 21, 22, 23),
+    "body_25": (5, 6, 7, 12, 13, 14, 2, 3, 4, 9, 10, 11),
+    "h36m_17": (11, 12, 13, 4, 5, 6, 14, 15, 16, 1, 2, 3),
+    "smpl_24": (16, 18, 20, 1, 4, 7, 17, 19, 21, 2, 5, 8),
+    "smpl_22": (16, 18, 20, 1, 4, 7, 17, 19, 21, 2, 5, 8),
     "skeleton": (3, 4, 5, 9, 10, 11, 6, 7, 8, 12, 13, 14),
 }
 
@@ -134,10 +138,10 @@ def test_the_manuals_layout_gives_every_joint(tmp_path):
     assert np.isfinite(layout.to_joints(np.ones((len(layout), 3)))).all()
 
 
-@pytest.mark.parametrize("name", ["openni", "nuitrack"])
-def test_a_left_shoulder_at_negative_x_is_of_somebody_who_faces_the_camera(name):
+@pytest.mark.parametrize(("name", "left_x"), [("openni", -170), ("nuitrack", 170)])
+def test_the_side_of_the_left_shoulder_of_somebody_who_faces_the_camera(name, left_x):
     layout = find_layout(name)
     points = np.tile([0.0, 400, 2000], (len(layout), 1))
-    points[[LIMBS[name][0], LIMBS[name][6]], 0] = -170, 170
+    points[[LIMBS[name][0], LIMBS[name][6]], 0] = left_x, -left_x
     left, right = layout.to_joints(points)[list(LIMBS["skeleton"][::6])]
     assert np.cross(left - right, (0, 0, 1))[0] < 0 < left[0]

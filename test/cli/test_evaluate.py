@@ -171,7 +171,7 @@ def test_a_scheduler_without_dask_says_what_to_install(monkeypatch):
 
 def test_an_empty_room_proves_no_false_rate(tmp_path, capsys):
     np.save(tmp_path / "empty.npy", np.zeros((90, 15, 3)))
-    assert main(["evaluate", str(tmp_path / "empty.npy"), "--model", "bundled"]) == 1
+    assert main(["evaluate", str(tmp_path / "empty.npy"), "--model=bundled", "--file-rate=30"]) == 1
     assert "nobody stays in view" in capsys.readouterr().err
 
 

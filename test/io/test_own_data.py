@@ -117,13 +117,13 @@ def turned_by(matrix):
         ({"bend/a_1.csv": PLAIN, "bend/b_1.csv": PLAIN}, ""),
         (
             {"bend/a_1.csv": PLAIN, "bend/b_1.csv": turned_by(np.eye(3)[[2, 0, 1]])},
-            "b_1.csv: People",
+            "b_1.csv: people are not upright",
         ),
-        ({"bend/a_1.csv": turned_by(np.diag([1, -1, 1]))}, "swap_sides"),
+        ({"bend/a_1.csv": turned_by(np.diag([1, -1, 1]))}, "taken as forward,right,up"),
         ({"bend/ann/1.csv": PLAIN, "punch/ann/1.csv": PLAIN}, "as ann: if those are people"),
     ],
 )
-def test_data_that_seems_misread_draws_a_warning(tmp_path, caplog, files, words):
+def test_data_that_is_put_right_or_seems_misread_draws_one_line(tmp_path, caplog, files, words):
     load_dataset(saved(tmp_path, files))
     assert len(caplog.messages) == bool(words) and words in caplog.text
 

@@ -27,13 +27,14 @@ FILES = {  # frames, rate
 @pytest.mark.parametrize("name", FILES)
 def test_every_drivers_file_is_upright_and_unmirrored(public_data, name):
     path = public_data("drivers") / name
-    frames = read_recordings(path)[0].frames
+    settings = InputSettings(file_rate=15)  # Azure's CSV has no times
+    frames = read_recordings(path, settings)[0].frames
     summary = survey(frames)
     assert (summary.frames, summary.rate) == pytest.approx(FILES[name], rel=0, abs=2)
     assert summary.frames == FILES[name][0]
     assert (summary.unit, summary.upright, summary.mirrored) == ("m", True, False)
     assert (frames.joints[:, 1, 0] > 0).mean() > 0.9  # in front of the camera
-    swapped = read_recordings(path, InputSettings(swap_sides=True))[0].frames
+    swapped = read_recordings(path, settings.changed(swap_sides=True))[0].frames
     assert survey(swapped).mirrored
 
 

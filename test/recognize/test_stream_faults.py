@@ -196,7 +196,7 @@ def test_place_heading_and_size_do_not_matter(clean):
 
 def test_a_body_that_is_never_upright_is_counted_and_silent():
     stamps, joints, _ = scene()
-    recognizer = Recognizer(bundled())
+    recognizer = Recognizer(bundled(), axes="body")  # `auto` would stand it up
     assert play(alone(stamps, turned(joints, 180, "x")), recognizer) == []
     assert recognizer.stream.counts()["not_upright"] == len(stamps)
 

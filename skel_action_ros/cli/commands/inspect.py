@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -94,6 +94,21 @@ def _source(source: Any) -> str:
 
 
 def _recording(path: Path, settings: InputSettings, picture: Path | None) -> _Report:
+    """Of a file without times, all else can still be told."""
+    from skel_action_ros.io.files.timing import NoRateError
+
+    try:
+        summary = _survey(path, settings, picture)
+    except NoRateError:
+        if settings.start or settings.end:
+            raise
+        summary = _survey(path, settings.changed(file_rate=30), picture)
+        findings = ["The file has no times: give its rate with --file-rate.", *summary.findings]
+        summary = replace(summary, seconds=None, start=None, rate=None, findings=findings)
+    return {"kind": "recording", **asdict(summary)}, [("recording", str(path)), *_lines(summary)]
+
+
+def _survey(path: Path, settings: InputSettings, picture: Path | None) -> "Summary":
     from tqdm import tqdm
 
     from skel_action_ros.body.frames import Frames
@@ -103,7 +118,7 @@ def _recording(path: Path, settings: InputSettings, picture: Path | None) -> _Re
 
     survey, shown, stride = Survey(), list[Frames](), 1
     with tqdm(unit=" frames", disable=None, delay=1, leave=False) as bar:
-        for number, frames in enumerate(read_frames(path, settings)):
+        for number, frames in enumerate(read_frames(path, settings, strict=False)):
             survey.add(frames)
             bar.update(len(frames))
             if picture and number % stride == 0 and len(frames.ids):
@@ -116,8 +131,7 @@ def _recording(path: Path, settings: InputSettings, picture: Path | None) -> _Re
         if not shown:
             raise SkelActionError(f"nobody is in {path}, so there is nothing to draw")
         contact_sheet(Frames.joined(shown), picture, path.name)
-    summary = survey.summary()
-    return {"kind": "recording", **asdict(summary)}, [("recording", str(path)), *_lines(summary)]
+    return survey.summary()
 
 
 def _lines(s: "Summary") -> list[tuple[str, str]]:
@@ -125,11 +139,13 @@ def _lines(s: "Summary") -> list[tuple[str, str]]:
     missing = [f"{joint} {share:.0%}" for joint, share in s.missing.items() if share >= 0.005]
     upright = "not known" if s.tilt is None else "yes" if s.upright else "no"
     sides = {True: "yes: left and right are swapped", False: "no sign of it", None: "not known"}
+    length = "" if s.seconds is None else f" in {s.seconds:.1f} s"
+    gaps = f"{s.gaps} that would end an action; the longest step is {s.longest_gap:.2f} s"
     return [
-        ("frames", f"{s.frames} in {s.seconds:.1f} s, {s.empty_frames} with nobody in view"),
+        ("frames", f"{s.frames}{length}, {s.empty_frames} with nobody in view"),
         ("start", "not known" if s.start is None else f"{s.start:.3f} s"),
         ("rate", "not known" if s.rate is None else f"{s.rate:.1f} Hz"),
-        ("gaps", f"{s.gaps} that would end an action; the longest step is {s.longest_gap:.2f} s"),
+        ("gaps", "not known" if s.seconds is None else gaps),
         ("stamps", f"{s.out_of_order} out of order, {s.unstamped} missing"),
         ("people", f"at most {s.most_at_once} at once; ids: {names or 'none'}"),
         ("missing", ", ".join(missing) or "no joints"),

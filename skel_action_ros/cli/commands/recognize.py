@@ -12,7 +12,7 @@ from skel_action_ros.paths import expanded
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.recognition import METHODS, SpottingSettings, TrackingSettings
-from skel_action_ros.text import listed
+from skel_action_ros.text import listed, printable
 
 if TYPE_CHECKING:
     from skel_action_ros.body.frames import Frames
@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.json:
             print(event.to_json())
         elif event.end is not None:
-            print(_line(event))
+            print(printable(_line(event)))
     _report_faults(recognizer.stream.counts())
     if not found and sys.stdout.isatty():
         known = settings["actions"] or recognizer.classifier.model.labels

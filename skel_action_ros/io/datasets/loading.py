@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.io.correction import corrected
 from skel_action_ros.io.datasets.cad60 import CAD60
 from skel_action_ros.io.datasets.g3d import G3D, G3D_CLIPS
 from skel_action_ros.io.datasets.kard import KARD
@@ -18,8 +19,7 @@ from skel_action_ros.io.datasets.msrc12 import MSRC12
 from skel_action_ros.io.datasets.own import read_folder
 from skel_action_ros.io.datasets.precog import PRECOG
 from skel_action_ros.io.datasets.utkinect import UTKINECT
-from skel_action_ros.io.orientation import warn_of_misreading
-from skel_action_ros.io.recordings import is_recording, read_recordings
+from skel_action_ros.io.recordings import is_recording, read_recordings, read_uncorrected
 from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
 
@@ -55,10 +55,8 @@ def _shown(recordings: Iterable[Recording], name: str) -> tuple[Recording, ...]:
 
 
 def own_dataset(name: str, recordings: Iterable[Recording]) -> Dataset:
-    """A user's recordings, with a warning if their axes or sides seem to be misread."""
-    dataset = Dataset(name, _shown(recordings, name))
-    warn_of_misreading(dataset.recordings)
-    return dataset
+    """A user's recordings."""
+    return Dataset(name, tuple(recordings))
 
 
 def _load(path: Path, settings: InputSettings, labelled: bool) -> Dataset:
@@ -87,8 +85,10 @@ def _load(path: Path, settings: InputSettings, labelled: bool) -> Dataset:
     if unread := [p for p in contents if p.suffix.lower() in _SHEETS and p.parent != path]:
         _log.warning("%s and any like it are left out: save clips as .csv", unread[0])
     if labelled:
-        return own_dataset(name, read_folder(path, paths, settings))
-    return own_dataset(name, (r for one in paths for r in read_recordings(one, settings)))
+        as_written = read_folder(path, paths, settings)
+    else:
+        as_written = (r for one in paths for r in read_uncorrected(one, settings))
+    return own_dataset(name, corrected(_shown(as_written, name), settings))
 
 
 def load_dataset(path: str | Path, settings: InputSettings = _DEFAULTS) -> Dataset:

@@ -11,9 +11,9 @@ import numpy as np
 
 from skel_action_ros.body.recording import NO_ACTION, Recording, Span
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.io.recordings import IDLE_TAG, read_recordings
+from skel_action_ros.io.recordings import IDLE_TAG, read_uncorrected
 from skel_action_ros.settings.input import InputSettings
-from skel_action_ros.text import Spellings, listed
+from skel_action_ros.text import Spellings, listed, printable
 
 _PERFORMER = 2  # times as many frames as anyone else in a clip
 
@@ -22,7 +22,9 @@ def _named(path: Path, recording: Recording, subjects: Spellings) -> Recording:
     """With the subject and take that the file's name gives, unless the file says them itself."""
     subject, _, take = (path.name if path.is_dir() else path.stem).rpartition("_")
     tags = {"take": take, **recording.tags} if subject else recording.tags
-    return replace(recording, subject=subjects.of(recording.subject or subject), tags=tags)
+    return replace(
+        recording, subject=subjects.of(recording.subject or printable(subject)), tags=tags
+    )
 
 
 def _as_clip(recording: Recording, label: str) -> Recording:
@@ -38,12 +40,12 @@ def _as_clip(recording: Recording, label: str) -> Recording:
             )
         person = int(people[seen.argmax()])
     stamps, _ = frames.track(person)
-    span = Span(float(stamps.min()), float(stamps.max()), label, person)
+    span = Span(float(stamps.min()), float(stamps.max()), printable(label), person)
     return replace(recording, spans=(span,), trimmed=True)
 
 
 def read_folder(root: Path, paths: Sequence[Path], settings: InputSettings) -> Iterator[Recording]:
-    """The recordings at `paths`, which lie under `root`.
+    """The recordings at `paths`, which lie under `root`, yet to be `corrected`.
 
     A file with no labels takes its folder's name, and is refused where that would be a guess.
     """
@@ -53,7 +55,7 @@ def read_folder(root: Path, paths: Sequence[Path], settings: InputSettings) -> I
         files = {
             path: [
                 _named(path, r, subjects).relabelled(spellings.of)
-                for r in read_recordings(path, settings)
+                for r in read_uncorrected(path, settings)
             ]
             for path in inside
         }

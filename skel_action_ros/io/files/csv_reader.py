@@ -12,7 +12,8 @@ from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.ids import NO_ID
 from skel_action_ros.body.recording import Recording, Span
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.io.files.csv_rows import TAG, Rows, read_rows
+from skel_action_ros.io.files.csv_rows import read_rows
+from skel_action_ros.io.files.rows import TAG, Rows
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.limits import MAX_BODIES
 

@@ -12,7 +12,7 @@ import numpy as np
 from skel_action_ros.body import ids
 from skel_action_ros.body.joints import JOINT_COUNT, JOINTS
 from skel_action_ros.body.recording import Recording
-from skel_action_ros.io.files.csv_rows import TAG
+from skel_action_ros.io.files.rows import TAG
 from skel_action_ros.io.files.table import BLOCK, as_cell
 from skel_action_ros.io.timeline import SAME_TIME
 

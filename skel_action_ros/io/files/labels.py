@@ -1,5 +1,6 @@
 """Label tables: a row for each performance, with its start, end, label and perhaps person."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,14 +11,20 @@ from skel_action_ros.body import ids
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Span
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.io.files.csv_rows import PERSON, person_codes
+from skel_action_ros.io.files.columns import END, LABEL, PERSON, START, TIME_UNITS, squashed
+from skel_action_ros.io.files.rows import person_codes
 from skel_action_ros.io.files.table import Table, column_name, open_table
 
-_ENDINGS = (".labels.csv", "_labels.csv", "-labels.csv")
-_LABEL = ("label", "action")
-_START = tuple(f"start{end}" for end in ("", "_time", "_s", "_stamp", "_offset"))
-_END = tuple(name.replace("start", "end") for name in _START)
-_OTHER_UNIT = re.compile(r"[(\[]\s*(m|min(ute)?s?|h|hours?|ms(ec)?|frames?)\s*[)\]]", re.IGNORECASE)
+_WORDS = (".labels", "_labels", "-labels", " labels", ".label", ".annotations", "_annotations")
+_SUFFIXES = (".csv", ".tsv", ".txt")
+_ENDINGS = tuple(word + suffix for word in _WORDS for suffix in _SUFFIXES)
+# Each is tried, since listing a folder of many clips for each of them would take too long.
+_TYPED = [
+    word + suffix
+    for word in (case(word) for word in _WORDS for case in (str.lower, str.title, str.upper))
+    for suffix in (*_SUFFIXES, *map(str.upper, _SUFFIXES))
+]
+_OTHER_UNIT = re.compile(r"[(\[]\s*(m|min(ute)?s?|h|hours?|frames?)\s*[)\]]", re.IGNORECASE)
 _SLACK = 1.0  # seconds by which a span may overhang the recording
 _SAME_CLOCK = 0.1  # seconds; a recording that starts this near zero has only one clock
 
@@ -30,9 +37,14 @@ def is_label_table(path: Path) -> bool:
 def table_beside(recording: Path) -> Path | None:
     """`NAME.labels.csv` beside a recording, or `labels.csv` in a bag's folder."""
     recording = recording.absolute()
-    stems = (recording.name, recording.stem)
-    names = [recording.with_name(stem + ending) for stem in stems for ending in _ENDINGS]
-    return next((path for path in (*names, recording / "labels.csv") if path.is_file()), None)
+    stems = {str(recording), str(recording.with_name(recording.stem))}
+    names = [stem + ending for stem in sorted(stems) for ending in _TYPED]
+    if recording.is_dir():
+        names += [f"{recording}/{ending[1:]}" for ending in _TYPED if ending[0] == "."]
+    found = [Path(name) for name in names if os.access(name, os.F_OK) and os.path.isfile(name)]
+    for other in (path for path in found[1:] if not path.samefile(found[0])):
+        raise SkelActionError(f"{found[0]} and {other.name} both label {recording.name}: keep one")
+    return found[0] if found else None
 
 
 def read_labels(path: Path, frames: Frames) -> tuple[Span, ...]:
@@ -44,9 +56,8 @@ def read_labels(path: Path, frames: Frames) -> tuple[Span, ...]:
     with open_table(path, _is_header, "start, end and label") as table:
         spans = sorted(dict.fromkeys(_spans(table, frames)), key=lambda span: span.start)
     first, last = float(frames.stamps.min()), float(frames.stamps.max())
-    origins = [0.0] * ("start_offset" not in table.names) + [first] * (
-        "start_stamp" not in table.names
-    )
+    title = table.names[table.time_column(*START)[0] or 0]
+    origins = [0.0] * ("offset" not in title) + [first] * ("stamp" not in title)
     fitting = [
         origin
         for origin in origins
@@ -91,11 +102,14 @@ def _attributed(path: Path, spans: list[Span], frames: Frames) -> Iterator[Span]
 
 
 def _is_header(cells: list[str]) -> bool:
-    return all(set(map(column_name, cells)) & set(names) for names in (_START, _END, _LABEL))
+    found = {squashed(column_name(cell)) for cell in cells}
+    found |= {name.removesuffix(unit) for name in found for unit in TIME_UNITS}
+    return all(found & set(map(squashed, names)) for names in (START, END, LABEL))
 
 
 def _spans(table: Table, frames: Frames) -> Iterator[Span]:
-    start, end = (table.column(*names) or 0 for names in (_START, _END))
+    found = [table.time_column(*names) for names in (START, END)]
+    (start, end), units = (column or 0 for column, _ in found), [unit or 1 for _, unit in found]
     for title in (table.header[column] for column in (start, end)):
         if _OTHER_UNIT.search(title):
             raise SkelActionError(
@@ -103,9 +117,9 @@ def _spans(table: Table, frames: Frames) -> Iterator[Span]:
             )
     people = set(np.unique(frames.ids).tolist())
     for block in table.blocks():
-        labels = block.texts(table.column(*_LABEL))
+        labels = block.texts(table.column(*LABEL))
         codes = person_codes(block, table.column(*PERSON)).tolist()
-        for row, (first, last) in enumerate(block.numbers([start, end]).tolist()):
+        for row, (first, last) in enumerate((block.numbers([start, end]) * units).tolist()):
             if not first <= last:
                 raise block.error(
                     row, "a performance needs a start, and an end that is not before it"

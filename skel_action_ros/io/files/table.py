@@ -7,7 +7,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
+from functools import cached_property
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -18,7 +20,8 @@ import numpy as np
 from skel_action_ros.arrays import F64
 from skel_action_ros.body.layouts import plain_name
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.text import Spellings
+from skel_action_ros.io.files.columns import TIME_UNITS, squashed
+from skel_action_ros.text import Spellings, printable
 
 BLOCK = 2048  # rows read at a time
 
@@ -26,6 +29,7 @@ _SEPARATORS = (",", ";", "\t", "|", " ")
 _ABOVE_HEADER = 100  # lines
 _MAX_LINE = 2**16  # characters
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "null", "none", "-"))
+_ISO_TIME = re.compile(r"(\d{4}[-/]\d\d[-/]\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)? ?(Z|[-+][\d:]{2,5})?")
 # What a spreadsheet would run as a formula, or rewrite as a number, date or truth value.
 _NOT_TEXT = re.compile(r"\s*[-=+@'].*|0\d+|\d+[-/:.,e%][-/:.,\d]*|true|false", re.I | re.DOTALL)
 
@@ -61,8 +65,8 @@ class Block(NamedTuple):
         cells = list(map(itemgetter(column), self.rows))
         plain = {}
         for cell in dict.fromkeys(cells):
-            text = _as_text(unicodedata.normalize("NFC", cell.replace("\xa0", " ").strip()))
-            plain[cell] = self.table.spellings[column].of(text)
+            text = _as_text(unicodedata.normalize("NFC", re.sub(r"\s", " ", cell).strip()))
+            plain[cell] = self.table.spellings[column].of(printable(text))
         return list(map(plain.__getitem__, cells))
 
     def numbers(self, columns: Sequence[int]) -> F64:
@@ -106,15 +110,22 @@ class Block(NamedTuple):
 
 
 def _unusual_number(cell: str) -> float:
-    """A word for nothing, or a time as minutes:seconds or hours:minutes:seconds."""
+    """A word for nothing, an ISO 8601 time, or one as minutes:seconds or hours:minutes:seconds."""
     if cell.strip().lower() in _MISSING:
         return math.nan
+    if found := _ISO_TIME.fullmatch(cell.strip()):
+        day, clock, fraction, zone = found.groups("")
+        zone = re.sub(r"([-+]\d\d):?(\d\d)?", lambda z: f"{z[1]}:{z[2] or '00'}", zone.strip("Z"))
+        moment = datetime.fromisoformat(f"{day.replace('/', '-')}T{clock}{zone}")
+        return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp() + float(
+            f"0{fraction}"
+        )
     if not re.fullmatch(r"\s*(\d+:)?\d+:\d\d(\.\d*)?\s*", cell):
         raise ValueError
     return sum(float(part) * 60.0**place for place, part in enumerate(cell.split(":")[::-1]))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
     """An open table, positioned at its first row."""
 
@@ -124,25 +135,50 @@ class Table:
     _separator: str
     _line: int
     _rest: Iterator[str]
+    _first: list[str] | None = None
     spellings: dict[int, Spellings] = field(default_factory=lambda: defaultdict(Spellings))
 
     def column(self, *names: str) -> int | None:
         """The index of the first of `names` that the table has."""
-        for name in (name for name in names if name in self.names):
-            if self.names.count(name) > 1:
-                raise SkelActionError(f"{self.path} has two columns named {name}: remove one")
-            return self.names.index(name)
+        for name in names:
+            if found := self._columns.get(name.replace("_", "")):
+                if found[1:]:
+                    raise SkelActionError(f"{self.path} has two columns named {name}: remove one")
+                return found[0]
         return None
 
-    def blocks(self, first: list[str] | None = None) -> Iterator[Block]:
+    def time_column(self, *names: str) -> tuple[int | None, float | None]:
+        """Likewise, where a unit may follow the name; and the seconds in it, if one does."""
+        for name in (name.replace("_", "") for name in names):
+            column = self.column(name, *(name + unit for unit in TIME_UNITS))
+            if column is not None:
+                return column, TIME_UNITS.get(squashed(self.header[column]).removeprefix(name))
+        return None, None
+
+    @cached_property
+    def _columns(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for index, name in enumerate(self.names):
+            found[squashed(name)].append(index)
+        return dict(found)
+
+    def renamed(self, header: list[str], keep: bool = False) -> "Table":
+        """The table under another header. With `keep`, the line that was found is its first row."""
+        names = list(map(column_name, header))
+        return replace(self, header=header, names=names, _first=self.header if keep else None)
+
+    def skip_line(self) -> None:
+        next(self._rest, None)
+        self._line += 1
+
+    def blocks(self) -> Iterator[Block]:
         """The rows, but for empty ones, comments and repeats of the header."""
         reader = csv.reader(self._rest, delimiter=self._separator, skipinitialspace=True)
-        block = Block(self, [self._line], [first]) if first else Block(self, [], [])
-        width = len(self.header)
-        for row in reader:
+        block, width = Block(self, [], []), len(self.header)
+        for row in chain([self._first] if self._first else [], reader):
             if not (row and row[0].strip()) and not "".join(row).strip():
                 continue
-            if row == self.header and not first:
+            if row == self.header:
                 continue
             if len(row) != width:
                 if row[0].startswith("#"):
@@ -174,6 +210,13 @@ def open_table(path: Path, is_header: Callable[[list[str]], bool], wanted: str) 
         raise SkelActionError(f"{path} is not a table ({error}): save it as CSV UTF-8") from error
 
 
+def _lines(path: Path, file: TextIO) -> Iterator[str]:
+    while line := file.readline(_MAX_LINE):
+        if len(line) == _MAX_LINE:
+            raise SkelActionError(f"{path} has a line of over {_MAX_LINE} characters: shorten it")
+        yield line
+
+
 def _find_table(
     path: Path, file: TextIO, is_header: Callable[[list[str]], bool], wanted: str
 ) -> Table:
@@ -183,5 +226,12 @@ def _find_table(
         for separator in _SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if is_header(cells):
-                return Table(path, cells, list(map(column_name, cells)), separator, number, file)
+                return Table(
+                    path,
+                    cells,
+                    list(map(column_name, cells)),
+                    separator,
+                    number,
+                    _lines(path, file),
+                )
     raise SkelActionError(f"{path} has no header line with {wanted}: add one")

@@ -42,7 +42,7 @@ def keeping(recordings: Sequence[Recording], labels: Collection[str]) -> list[Re
 
 def classify(fold: Fold[Clip], method: str) -> list[str]:
     """The labels that `ActionClassifier` gives to the fold's test clips."""
-    classifier = ActionClassifier(method=method, rate=fold.train[0].rate)
+    classifier = ActionClassifier(method=method, rate=fold.train[0].rate, axes="body")
     classifier.fit([clip.joints for clip in fold.train], [clip.label for clip in fold.train])
     return list(map(str, classifier.predict([clip.joints for clip in fold.test])))
 

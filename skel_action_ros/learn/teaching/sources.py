@@ -12,7 +12,8 @@ from skel_action_ros.arrays import Array
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.io.recordings import is_recording, read_recordings
+from skel_action_ros.io.correction import corrected
+from skel_action_ros.io.recordings import is_recording, read_uncorrected
 from skel_action_ros.learn.clips.checks import check_clips
 from skel_action_ros.learn.teaching.agreement import odd_takes
 from skel_action_ros.learn.teaching.takes import cut_takes, find_take
@@ -51,7 +52,8 @@ def recordings_in(
             found.append(Recording(f"take {number}", frames))
     if not found:
         raise SkelActionError("there are no takes: give at least one recording")
-    return found
+    ready = all(isinstance(source, Frames | Recording) for source in given)
+    return found if ready else corrected(found, settings)
 
 
 def takes_in(
@@ -113,4 +115,4 @@ def _read(path: Path, settings: InputSettings) -> Iterator[Recording]:
                 f"{path} holds no recordings itself: give those of one action, as bags or CSV files"
             )
     for one in paths:
-        yield from read_recordings(one, settings)
+        yield from read_uncorrected(one, settings)
