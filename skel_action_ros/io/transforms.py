@@ -58,9 +58,6 @@ class TransformTree:
         self._moving: dict[str, Link] = {}  # by child, the least recently heard first
         self._static: dict[str, Link] = {}
 
-    def __contains__(self, child: str) -> bool:
-        return child in self._moving or child in self._static
-
     def add(self, data: bytes, static: bool = False) -> None:
         """Take in one message. Raises BadMessage."""
         self.update(self.parse(data), static)

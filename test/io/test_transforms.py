@@ -54,7 +54,7 @@ def test_frames_of_people_long_gone_are_forgotten():
     for number in range(2 * MAX_FRAMES):
         tree.update(link("odom", "base") + link("camera", f"body_{number}"))
         tree.update(link(f"body_{number}", f"head_{number}"), static=True)
-    assert "body_0" not in tree and "head_0" not in tree
+    assert tree.link("body_0") is None and tree.link("head_0") is None
     assert tree.lookup("odom", f"head_{number}")[1].tolist() == [4, 4, 4]
 
 
