@@ -47,7 +47,12 @@ FITTED_AS: Mapping[str, Mapping[str, str | None]] = {
         ".*_abduction.*": "swing_arms",
         ".*_extension.*": None,
     },
-    "accad": {"crouch_to_lie": "lie_down", "lie_to_crouch": "get_up", "(?!victory).*": None},
+    "accad": {
+        "crouch_to_lie": "lie_down",
+        "lie_to_crouch": "get_up",
+        ".*(crouch|box|bow|duck|crawl).*": None,
+        "(?!victory).*": None,
+    },
     "reactidle": {".*": None},
 }
 HALF_FITTED = ("accad", "reactidle")  # their second, fourth, … people are kept for measuring
