@@ -57,7 +57,9 @@ FITTED_AS: Mapping[str, Mapping[str, str | None]] = {
 }
 HALF_FITTED = ("accad", "reactidle")  # their second, fourth, … people are kept for measuring
 
-_SIGNAL_TAKES, _RIVAL_TAKES = 200, 110  # synthetic, of each label
+# Synthetic takes. There are more of what is done in the most ways.
+_TAKES = dict.fromkeys(SIGNALS, 160) | dict.fromkeys(RIVALS, 100)
+_TAKES |= {"wave": 400, "point": 400, "raise_hand": 240, "draw": 200}
 _REAL_TAKES = 30  # the most recordings of one pattern
 _BACKGROUND_SECONDS = 600.0  # the most of one pattern
 _EVERYDAY_SECONDS = 1800.0
@@ -77,9 +79,8 @@ def material(load: Callable[[str], Dataset], seed: int = 0, scale: float = 1.0) 
     rng, first = np.random.default_rng(seed), FIRST_SEED * (1 + seed)
     found = [
         performance(label, first + person)
-        for labels, takes in ((SIGNALS, _SIGNAL_TAKES), (RIVALS, _RIVAL_TAKES))
-        for label in labels
-        for person in range(round(scale * takes))
+        for label in SIGNALS + RIVALS
+        for person in range(round(scale * _TAKES[label]))
     ]
     sources = [{"name": "synthetic performers", "credit": "", "licence": "Apache-2.0"}]
     tracked = list(_everyday(first, scale * _EVERYDAY_SECONDS))

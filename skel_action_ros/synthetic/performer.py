@@ -24,7 +24,7 @@ RIVALS = (*rivals.GESTURES, *(name for name in postures.CHANGES if name not in S
 _GESTURES = signals.GESTURES | rivals.GESTURES
 # Shares of the performers.
 _CHILDREN, _LEFT_HANDED, _SEATED, _WALKING, _BUSY_HAND = 0.25, 0.35, 0.22, 0.08, 0.35
-_ARRIVING, _UNDER_WAY = 0.4, 0.15
+_ARRIVING, _UNDER_WAY = 0.4, 0.25
 _WEBCAM, _MOTION_CAPTURE, _NO_LEGS, _GUESSED_LEGS = 0.28, 0.15, 0.12, 0.12
 _IN_ONE_HAND = (
     *habits.RESTING[3:6],

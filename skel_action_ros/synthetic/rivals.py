@@ -24,7 +24,7 @@ from skel_action_ros.synthetic.strokes import (
 
 def show_hand(rng: Generator) -> Move:
     """A bent arm held still below the head: a palm or a thumb shown, or a wave that never comes."""
-    out, up, tip, ahead = rng.uniform((0, -85, -25, 5), (80, -42, 25, 65))
+    out, up, tip, ahead = rng.uniform((0, -85, -25, 10), (80, -50, 25, 65))
     arm = arm_along(bearing(out, up), upright(tip, ahead))
     return _sometimes_both(rng, held(rng, pose(arm)), 0.25)
 
@@ -55,8 +55,8 @@ def swipe(rng: Generator) -> Move:
 
 def draw(rng: Generator) -> Move:
     """Circles, or the straight strokes of a letter, in the air."""
-    bend, size = rng.uniform(15, 85), rng.uniform(12, 38)
-    centre = rng.normal((5, 0), (12, 10))
+    bend, size = rng.uniform(15, 100), rng.uniform(12, 40)
+    centre = rng.normal((8, 8), (12, 14))
     if rng.random() < 0.4:
         turns = np.arange(rng.integers(9, 20)) * rng.choice((1, -1)) * np.pi / 4 + rng.uniform(0, 7)
         path, seconds = np.c_[np.cos(turns), np.sin(turns)], spanning(rng, 0.09, 0.35)

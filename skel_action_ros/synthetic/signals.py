@@ -11,6 +11,7 @@ from skel_action_ros.synthetic.strokes import (
     bearing,
     gesture,
     held,
+    near,
     on_both,
     spanning,
     straight,
@@ -23,8 +24,8 @@ _HEAD = np.array([0.02, -0.17, 0.22])  # from the shoulder
 
 def wave(rng: Generator, least: float = 5.0) -> Move:
     """From the wrist, which only rocks the forearm by `least` degrees, to the whole arm."""
-    if rng.random() < 0.7:
-        out, up, tip, ahead = rng.uniform((15, -70, -20, 0), (85, 25, 20, 40))
+    if rng.random() < 0.75:
+        out, up, tip, ahead = rng.uniform((15, -72, -20, 0), (85, 10, 20, 40))
         swing = spanning(rng, least, 38)
         follows = rng.uniform(-0.3, 0.4)
         hertz = rng.uniform(1.8, 3.6) * (swing / 8) ** -0.3
@@ -42,11 +43,15 @@ def wave(rng: Generator, least: float = 5.0) -> Move:
         )
     if max(one[Z], other[Z]) < -0.04:
         return wave(rng, least)
-    return to_and_fro(rng, one, other, hertz, 2 if swing < 30 else 1)
+    return to_and_fro(rng, one, other, hertz)
 
 
 def two_hand_wave(rng: Generator) -> Move:
     """The hands mirror each other or, less often, go the same way."""
+    if rng.random() < 0.2:  # wide, so that the hands meet or cross before or above the face
+        inner = near(rng, (0.24, -0.17, rng.uniform(0.2, 0.46), 60), 0.04)
+        outer = near(rng, (0.14, 0.42, inner[Z] - 0.12, 45), 0.04)
+        return on_both(rng, to_and_fro(rng, inner, outer, spanning(rng, 0.7, 2.2)))
     move = on_both(rng, wave(rng, 9.0))
     if rng.random() < 0.2:
         (_, one), (_, other) = move.loop
@@ -75,7 +80,7 @@ def point(rng: Generator) -> Move:
 
 def hand_clap(rng: Generator) -> Move:
     """From small and quick to wide and slow, with both hands moving or one beating the other."""
-    ahead, up, swivel = rng.uniform((0.22, -0.32, 15), (0.54, 0.12, 55))
+    ahead, up, swivel = rng.uniform((0.22, -0.32, 15), (0.54, 0.05, 55))
     apart = spanning(rng, 0.06, 0.6)
     hertz = rng.uniform(2.2, 4.0) * (apart / 0.07) ** -0.5
     shut = (ahead, rng.uniform(-0.16, -0.11), up, swivel)
