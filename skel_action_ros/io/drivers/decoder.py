@@ -11,7 +11,7 @@ from skel_action_ros.body import ids
 from skel_action_ros.body.joints import JOINT_COUNT
 from skel_action_ros.body.layouts import Layout, find_layout
 from skel_action_ros.io.cdr import BadMessage, refusal
-from skel_action_ros.io.drivers.choice import choose_layout
+from skel_action_ros.io.drivers.layout_choice import choose_layout
 from skel_action_ros.io.drivers.workspace import MAX_FRAME_ID, NAMED, UNSETTLED, WORK
 from skel_action_ros.jit import bind
 from skel_action_ros.settings.input import InputSettings

@@ -11,7 +11,7 @@ from skel_action_ros.arrays import Array
 from skel_action_ros.body.joints import JOINTS
 from skel_action_ros.body.layouts import Layout, builtin_layouts, find_layout
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.io.drivers.choice import choose_layout
+from skel_action_ros.io.drivers.layout_choice import choose_layout
 from skel_action_ros.settings.input import InputSettings
 
 
