@@ -1,5 +1,6 @@
 """Text that people have typed, or that comes from a file or the network."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -7,6 +8,12 @@ from collections.abc import Iterable
 def printable(text: str) -> str:
     """`text` with nothing left in it that could steer a terminal."""
     return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def plain_text(text: str) -> str:
+    """A name from a file on one line, less colour codes and all else that cannot be printed."""
+    spaced = re.sub(r"\s", " ", re.sub(r"\x1b\[[0-?]*[@-~]", "", text))
+    return unicodedata.normalize("NFC", "".join(filter(str.isprintable, spaced)).strip())
 
 
 def listed(labels: Iterable[str]) -> str:

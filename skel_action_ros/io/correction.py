@@ -76,7 +76,10 @@ def _judge(
 ) -> list[Correction]:
     """What the settings state is never overruled."""
     first = recordings[0].frames
-    evidence = [Evidence.of(r.frames.joints, max(128 // len(recordings), 24)) for r in recordings]
+    most = max(64 // len(recordings), 16)
+    evidence = [
+        Evidence.of(r.frames.joints, min(most, 12 + len(r.frames) // 30)) for r in recordings
+    ]
     for recording, one in zip(recordings, evidence, strict=True):
         if one.in_image:
             raise SkelActionError(f"{recording.name}: {IMAGE_COORDINATES}")

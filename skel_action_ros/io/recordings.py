@@ -23,7 +23,7 @@ from skel_action_ros.io.files.ntu import ntu_frames
 from skel_action_ros.io.timeline import cut_chunks, cut_recordings, end_to_end, stamped
 from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
-from skel_action_ros.text import folded, printable
+from skel_action_ros.text import folded, plain_text
 
 Reader = Callable[[Path, InputSettings], Iterator[Frames]]
 
@@ -125,7 +125,7 @@ def _labelled_by(table: Path, recordings: list[Recording], path: Path) -> Record
 
 def _printable(recording: Recording) -> Recording:
     """Labels and subjects are printed all over, so none may steer a terminal."""
-    return replace(recording.relabelled(printable), subject=printable(recording.subject))
+    return replace(recording.relabelled(plain_text), subject=plain_text(recording.subject))
 
 
 def _less_idle(recording: Recording) -> Recording:

@@ -187,7 +187,7 @@ def ntu():
 
 def azure(indent=None):
     frames = [
-        {"bodies": [{"body_id": 1, "joint_positions": body}], "timestamp_usec": round(t * 1e6)}
+        {"bodies": [{"body_id": 1.0, "joint_positions": body}], "timestamp_usec": round(t * 1e6)}
         for t, body in zip(TIMES, (points("azure_32") * 1000).tolist(), strict=True)
     ]
     whole = {"bone_list": [["NECK", "HEAD"]], "frames": frames, "joint_names": ["PELVIS"], "n": 12}
@@ -221,6 +221,7 @@ def test_each_export_is_read_with_no_setting(tmp_path, caplog, name):
     frames = read(tmp_path / name, SAMPLES[name]).frames
     assert_right(frames.where(frames.counts > 0))
     assert len(frames) == COUNT + (name == "zed.json") and not caplog.text
+    assert name != "azure.json" or set(frames.ids) == {1}
 
 
 @FILES
@@ -261,10 +262,12 @@ def test_a_damaged_file_is_read_or_refused_in_one_line(tmp_path, name, place, lo
         ("r.skeleton", ntu().replace("6\n", "9" * 12 + "\n", 1), "ends early"),
         ("r.skeleton", ntu().replace("6\n", "5\n", 1), "more follows"),
         ("r.json", '{"a": ' + "[" * 10**6, "not a body-tracking export"),
+        ("r.json", json.dumps(dict([*json.loads(zed_cpp()).items()][::-1])), "not in order"),
+        ("r.csv", lines([[0, "#REF!", *[2] * 99], [333_333, *[2] * 100]]), "line 1: '#REF!'"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
-def test_limits(tmp_path, name, text, cause):
+def test_what_is_past_a_limit_or_would_be_misread_is_refused(tmp_path, name, text, cause):
     with pytest.raises(SkelActionError, match=cause):
         read(tmp_path / name, text)
 

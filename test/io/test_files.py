@@ -54,6 +54,8 @@ SAVED = {
     "empty rows": CLEAN.replace("\n", "\n\n,,,\n"),
     "a title": "Takes of Monday, room 2\n\n" + CLEAN,
     "spaces and a last separator": CLEAN.replace(",", " , ").replace("\n", ",\n"),
+    "a row of units": CLEAN.replace("\n", "\ns,-" + ",m" * 45 + "\n", 1),
+    "colour codes": CLEAN.replace("0.2,wave", "0.2,\x1b[32mwave\x1b[0m"),
     "the header again": CLEAN + CLEAN.splitlines()[0],
 }
 
@@ -97,6 +99,18 @@ def test_an_empty_cell_is_a_missing_joint(tmp_path):
         tmp_path, table("time", [(0,)]).replace(CELLS, CELLS.rpartition(",")[0] + ",")
     )
     assert np.isnan(recording.frames.joints[0]).any(axis=1).tolist() == [False] * 14 + [True]
+
+
+def test_plain_and_quoted_blocks_give_the_same_rows_and_lines(tmp_path):
+    rows = [(i / 30, '"a\nb"' if i == BLOCK - 1 else "") for i in range(3 * BLOCK)]
+    text = table("time,label", rows).replace(CELLS, ",,," + CELLS.split(",", 3)[3][:-1] + "0")
+    (recording,) = read(tmp_path, text)
+    assert [span.label for span in recording.spans] == ["a b"]
+    joints = recording.frames.joints
+    assert len(joints) == 3 * BLOCK and np.isnan(joints[:, 0]).all()
+    assert (joints[:, 1:] == joints[0, 1:]).all()
+    with pytest.raises(SkelActionError, match=f"line {3 * BLOCK + 2}: '.*x' is not a number"):
+        read(tmp_path, text[:-1] + "x\n")
 
 
 def about(recordings):

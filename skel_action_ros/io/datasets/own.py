@@ -13,7 +13,7 @@ from skel_action_ros.body.recording import NO_ACTION, Recording, Span
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.recordings import IDLE_TAG, read_uncorrected
 from skel_action_ros.settings.input import InputSettings
-from skel_action_ros.text import Spellings, listed, printable
+from skel_action_ros.text import Spellings, listed, plain_text
 
 _PERFORMER = 2  # times as many frames as anyone else in a clip
 
@@ -23,7 +23,7 @@ def _named(path: Path, recording: Recording, subjects: Spellings) -> Recording:
     subject, _, take = (path.name if path.is_dir() else path.stem).rpartition("_")
     tags = {"take": take, **recording.tags} if subject else recording.tags
     return replace(
-        recording, subject=subjects.of(recording.subject or printable(subject)), tags=tags
+        recording, subject=subjects.of(recording.subject or plain_text(subject)), tags=tags
     )
 
 
@@ -40,7 +40,7 @@ def _as_clip(recording: Recording, label: str) -> Recording:
             )
         person = int(people[seen.argmax()])
     stamps, _ = frames.track(person)
-    span = Span(float(stamps.min()), float(stamps.max()), printable(label), person)
+    span = Span(float(stamps.min()), float(stamps.max()), plain_text(label), person)
     return replace(recording, spans=(span,), trimmed=True)
 
 

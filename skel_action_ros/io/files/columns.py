@@ -1,7 +1,7 @@
 """The usual spellings of columns and joints. Letter case, spaces and punctuation do not count."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from skel_action_ros.body.layouts import builtin_layouts
@@ -111,6 +111,7 @@ def point_named(name: str) -> str | None:
     return _points().get(plain) or _points().get(plain.strip("0123456789"))
 
 
+@lru_cache(4096)
 def coordinate(cell: str) -> Coordinate | None:
     """The meaning of a header such as `HipCenterX`, `x_nose` or `L11_visibility`, if it has one."""
     if len(cell) > _LONGEST_NAME:

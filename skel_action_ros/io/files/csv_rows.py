@@ -29,7 +29,8 @@ Points = dict[str | int, dict[str, int]]  # each point's columns, by the value t
 _TEXTS = {"label": columns.LABEL, "subject": columns.SUBJECT}
 _TEXTS |= {name: (name,) for name in ("take", "recording")}
 _KINECT_WIDTH = 1 + 25 * 4  # ticks of 100 ns, then x, y, z and the tracking state of each joint
-_NUMBER = re.compile(r"\s*([-+]?[\d.,]+(e[-+]?\d+)?|nan)?\s*", re.IGNORECASE)
+_UNITS_LINE = r"(?!.*nan)\D*"
+_NUMBER = re.compile(r"\s*([-+−]?[\d.,]+(e[-+]?\d+)?|nan)?\s*", re.IGNORECASE)
 
 
 def read_rows(path: Path, settings: InputSettings) -> Iterator[Rows]:
@@ -38,6 +39,7 @@ def read_rows(path: Path, settings: InputSettings) -> Iterator[Rows]:
     wanted = "joints, such as head_x (bare numbers need `layout`)"
     with open_table(path, lambda cells: form_of(cells) is not None, wanted) as table:
         if form := form_of(table.header):
+            table.skip_line(_UNITS_LINE)
             yield from form(table, settings)
 
 
@@ -45,8 +47,9 @@ def _form_of(cells: list[str], settings: InputSettings) -> Form | None:
     """The reader of a table whose first line has these cells, if it is a first line."""
     if len(cells) < 4:
         return None
-    if all(map(_NUMBER.fullmatch, cells)):
-        filled = sum(map(bool, map(str.strip, cells)))
+    filled = sum(map(bool, map(str.strip, cells)))
+    # One bad cell must not make a title of the first row.
+    if sum(not _NUMBER.fullmatch(cell) for cell in cells) < filled / 2:
         is_bare = settings.layout != "auto" and filled >= 3 * len(find_layout(settings.layout))
         return _kinect_rows if _is_kinect_row(cells) else _bare_rows if is_bare else None
     found = [one for one in map(coordinate, cells) if one and one.value != CONFIDENCE]
@@ -126,6 +129,7 @@ def _bare_rows(table: Table, settings: InputSettings) -> Iterator[Rows]:
         )
     is_counted = cells[1:width] in ([str(n + base) for n in range(width - 1)] for base in (0, 1, 2))
     header = ["time"] * timed + [f"{n}{value}" for n in range(size) for value in "xyzc"[:each]]
+    header += [""] * (len(cells) - width)
     yield from _wide_rows(table.renamed(header, keep=not is_counted), settings)
 
 
@@ -134,7 +138,7 @@ def _trc_rows(table: Table, settings: InputSettings) -> Iterator[Rows]:
     last = max(index for index, cell in enumerate(table.header) if cell.strip())
     markers = table.header[2 : last + 1 : 3]
     header = ["frame", "time", *(f"{marker}_{axis}" for marker in markers for axis in "xyz")]
-    table.skip_line()
+    table.skip_line(r"\s*(x\d+[^\n]*)?\s*")
     blocks = _wide_rows(table.renamed(header), settings)
     if (first := next(blocks, None)) is None:
         return
@@ -157,10 +161,10 @@ def _is_kinect_row(cells: list[str]) -> bool:
 def _kinect_rows(table: Table, settings: InputSettings) -> Iterator[Rows]:
     """The export of Kinect v2, which has no header."""
     layout = find_layout("kinect_v2").adjusted(settings)
-    table = table.renamed(["time_ticks", *[""] * (_KINECT_WIDTH - 1)], keep=True)
+    table = table.renamed(["time_ticks", *[""] * (len(table.header) - 1)], keep=True)
     clock = RowTimes(table, settings)
     for block in table.blocks():
-        points = block.numbers(range(1, _KINECT_WIDTH)).reshape(len(block.rows), -1, 4)
+        points = block.numbers(range(1, _KINECT_WIDTH)).reshape(len(block), -1, 4)
         joints = layout.to_joints(np.where(points[..., 3:] > 0, points[..., :3], np.nan))
         yield Rows(clock.seconds(block, clock.read(block)), _people(block), joints, {}, layout.axes)
 
@@ -246,7 +250,7 @@ def _layout_of(
 
 def _people(block: Block) -> I64:
     column = block.table.column(*columns.PERSON)
-    return np.ones(len(block.rows), np.int64) if column is None else person_codes(block, column)
+    return np.ones(len(block), np.int64) if column is None else person_codes(block, column)
 
 
 def _texts(block: Block) -> dict[str, Array]:

@@ -15,12 +15,13 @@ from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
-from skel_action_ros.body import ids
 from skel_action_ros.body.axes import parse_axes
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.joints import JOINT_COUNT
 from skel_action_ros.body.layouts import Layout, find_layout
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.io.files.rows import person_code
+from skel_action_ros.io.files.timing import runs_backwards
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.limits import MAX_BODIES, MAX_MESSAGE_BYTES
 
@@ -42,7 +43,7 @@ _ZED = _Export("zed", 18, "opengl", "timestamp", 1e9, "body_list", "id", "keypoi
 _AZURE = _Export(
     "azure", 32, "optical", "timestamp_usec", 1e6, "bodies", "body_id", "joint_positions"
 )
-_GUESSED = ("SEARCHING", "TERMINATE", 2, 3)  # ZED's states of a body that is out of sight
+_GUESSED = ("SEARCHING", "TERMINATE", "2", "3")  # ZED's states of a body that is out of sight
 
 # What stands before a value: the start of Azure's list, a key, or a comma in that list.
 _BEFORE = re.compile(r'\s*(?:\]\s*)?[{,]\s*(?:"frames"\s*:\s*\[\s*|"[^"]*"\s*:\s*)?')
@@ -115,17 +116,20 @@ def _frames(entries: list[Any], export: _Export, settings: InputSettings) -> Fra
         [
             body
             for body in (entry.get(export.bodies) or [])[:MAX_BODIES]
-            if body.get(export.points) and body.get("tracking_state") not in _GUESSED
+            if body.get(export.points) and str(body.get("tracking_state")) not in _GUESSED
         ]
         for entry in entries
     ]
     bodies = [body for own in seen for body in own]
     joints = np.empty((len(bodies), JOINT_COUNT, 3), np.float32)
-    for index, body in enumerate(bodies):
-        points = np.array(body[export.points], dtype=np.float64)
-        joints[index] = _layout(export, len(points), settings).to_joints(points)
+    sizes = np.array([len(body[export.points]) for body in bodies])
+    for size in set(sizes.tolist()):
+        points = [body[export.points] for body in bodies if len(body[export.points]) == size]
+        joints[sizes == size] = _layout(export, size, settings).to_joints(np.array(points, float))
     stamps = np.array([float(entry[export.stamp]) / export.stamps_a_second for entry in entries])
-    people = np.array([ids.encode(body.get(export.person, ids.NO_ID)) for body in bodies], np.int64)
+    if runs_backwards(stamps):
+        raise ValueError("its frames are not in order of time")
+    people = np.array([person_code(str(body.get(export.person, ""))) for body in bodies], np.int64)
     counts = np.array([len(own) for own in seen], dtype=np.int64)
     axes = _layout(export, export.usual_size, settings).axes
     return Frames(stamps, stamps, counts, people, joints, "", axes)

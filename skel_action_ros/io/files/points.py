@@ -51,15 +51,14 @@ def named_layout(path: Path, points: Sequence[str], settings: InputSettings) -> 
 def numbered_layout(path: Path, bodies: Array, settings: InputSettings) -> Layout:
     """The settings' layout, or the one that makes people of `bodies` (n, points, 3 or 4)."""
     size = bodies.shape[1]
-    if settings.layout != "auto":
-        layout = find_layout(settings.layout)
+    alike = [name for name, layout in builtin_layouts().items() if len(layout) == size]
+    if settings.layout != "auto" or len(alike) == 1:
+        layout = find_layout(alike[0] if settings.layout == "auto" else settings.layout)
     else:
         seen = bodies[np.nan_to_num(bodies[..., :3]).any(axis=(1, 2))]
-        sample = confident(seen[:: len(seen) // 32 + 1] if len(seen) else bodies[:1])
-        alike = [name for name, layout in builtin_layouts().items() if len(layout) == size]
-        usual = alike[:1] if len(alike) == 1 or alike[:1] == ["skeleton"] else []
+        sample = confident(seen[:: len(seen) // 8 + 1] if len(seen) else bodies[:1])
         try:
-            layout = choose_layout(list(sample), usual)
+            layout = choose_layout(list(sample), ["skeleton"] if "skeleton" in alike else [])
         except SkelActionError as error:
             raise SkelActionError(f"{path}: {error}") from error
     if len(layout) != size:

@@ -58,8 +58,13 @@ class Rows:
         return Frames(stamps, stamps, counts, self.ids[kept], self.joints[kept], "", self.axes)
 
 
+def person_code(text: str) -> int:
+    """The code of a track id. A spreadsheet's `3.0` is 3, and an empty text NO_ID."""
+    return ids.encode(re.sub(r"^(\d+)[.,]0+$", r"\1", text)) if text != "-1" else ids.NO_ID
+
+
 def person_codes(block: Block, column: int | None) -> I64:
-    """The codes of a column of track ids. A spreadsheet's `3.0` is 3, and an empty cell NO_ID."""
+    """The codes of a column of track ids."""
     cells = block.texts(column)
-    codes = {cell: ids.encode(re.sub(r"^(\d+)[.,]0+$", r"\1", cell)) for cell in set(cells)}
+    codes = {cell: person_code(cell) for cell in set(cells)}
     return np.array(list(map(codes.__getitem__, cells)), dtype=np.int64)

@@ -3,17 +3,16 @@
 import csv
 import math
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from skel_action_ros.arrays import F64
 from skel_action_ros.body.layouts import plain_name
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.files.columns import TIME_UNITS, squashed
-from skel_action_ros.text import Spellings, printable
+from skel_action_ros.text import Spellings, plain_text
 
 BLOCK = 2048  # rows read at a time
 
@@ -43,17 +42,33 @@ def _as_text(cell: str) -> str:
     return cell[1:] if as_cell(cell[1:]) == cell else cell
 
 
+@lru_cache(4096)
 def column_name(cell: str) -> str:
     """A header's cell in one spelling, without any unit in brackets."""
     return plain_name(re.sub(r"[(\[].*?[)\]]", "", cell))
 
 
-class Block(NamedTuple):
+@dataclass
+class Block:
     """Consecutive rows, each as wide as the header."""
 
     table: "Table"
-    lines: list[int]
-    rows: list[list[str]]
+    lines: Sequence[int]
+    _rows: list[list[str]] = field(default_factory=list)
+    _plain: list[str] = field(default_factory=list)  # or else lines that need only be split
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def rows(self) -> list[list[str]]:
+        return self._rows or [line.split(self.table.separator) for line in self._plain]
+
+    def _cells(self, column: int) -> list[str]:
+        if self._rows:
+            return list(map(itemgetter(column), self._rows))
+        separator = self.table.separator
+        return [line.split(separator, column + 1)[column] for line in self._plain]
 
     def texts(self, column: int | None) -> list[str]:
         """A column's cells; all empty if the table lacks it.
@@ -61,18 +76,31 @@ class Block(NamedTuple):
         Cells that differ only in letter case or spacing take the spelling that came first.
         """
         if column is None:
-            return [""] * len(self.rows)
-        cells = list(map(itemgetter(column), self.rows))
+            return [""] * len(self)
+        cells = self._cells(column)
         plain = {}
         for cell in dict.fromkeys(cells):
-            text = _as_text(unicodedata.normalize("NFC", re.sub(r"\s", " ", cell).strip()))
-            plain[cell] = self.table.spellings[column].of(printable(text))
+            plain[cell] = self.table.spellings[column].of(_as_text(plain_text(cell)))
         return list(map(plain.__getitem__, cells))
 
     def numbers(self, columns: Sequence[int]) -> F64:
         """(rows, columns), NaN where a cell is empty."""
-        pick = itemgetter(*columns, columns[0])  # always a tuple, even of one column
-        return self.parse(list(chain.from_iterable(map(pick, self.rows))))[:, :-1]
+        if len(columns) == 1:
+            return self.parse(self._cells(columns[0]))
+        if self._plain:
+            with suppress(ValueError):  # what numpy cannot read is read below, or named
+                return np.loadtxt(
+                    self._filled(), float, None, self.table.separator, usecols=columns, ndmin=2
+                )
+        pick = itemgetter(*columns)
+        return self.parse(list(chain.from_iterable(map(pick, self.rows))))
+
+    def _filled(self) -> list[str]:
+        """The plain lines, with `nan` in each empty cell but the first."""
+        separator = self.table.separator
+        empty, filled = separator * 2, f"{separator}nan{separator}"
+        text = f"{separator}\n".join([*self._plain, ""])
+        return text.replace(empty, filled).replace(empty, filled).split("\n")[:-1]
 
     def parse(self, cells: list[str]) -> F64:
         """(rows, n) from the n cells of each row in turn."""
@@ -80,7 +108,7 @@ class Block(NamedTuple):
             numbers = np.fromiter(map(float, cells), np.float64, len(cells))
         except ValueError:
             numbers = self._parse_untidy(cells)
-        return numbers.reshape(len(self.rows), -1)
+        return numbers.reshape(len(self), -1)
 
     def error(self, row: int, text: str) -> SkelActionError:
         return SkelActionError(f"{self.table.path}, line {self.lines[row]}: {text}")
@@ -90,7 +118,7 @@ class Block(NamedTuple):
         if "," in joined and re.search(r"\.\d", re.sub(r"\d+:[\d:.]+", "", joined)):
             index = next(index for index, cell in enumerate(cells) if "," in cell)
             raise self.error(
-                index * len(self.rows) // len(cells),
+                index * len(self) // len(cells),
                 f"{cells[index]!r} has a comma where other numbers have a point: use one decimal "
                 "sign and no thousands separator",
             )
@@ -105,7 +133,7 @@ class Block(NamedTuple):
         except ValueError:
             index = min(len(numbers), len(cells) - 1)
             text = f"{cells[index][:40]!r} is not a number: correct it or leave it empty"
-            raise self.error(index * len(self.rows) // len(cells), text) from None
+            raise self.error(index * len(self) // len(cells), text) from None
         return np.array(numbers[: len(cells)])
 
 
@@ -132,10 +160,9 @@ class Table:
     path: Path
     header: list[str]  # as written
     names: list[str]  # by `column_name`
-    _separator: str
+    separator: str
     _line: int
     _rest: Iterator[str]
-    _first: list[str] | None = None
     spellings: dict[int, Spellings] = field(default_factory=lambda: defaultdict(Spellings))
 
     def column(self, *names: str) -> int | None:
@@ -164,21 +191,57 @@ class Table:
 
     def renamed(self, header: list[str], keep: bool = False) -> "Table":
         """The table under another header. With `keep`, the line that was found is its first row."""
-        names = list(map(column_name, header))
-        return replace(self, header=header, names=names, _first=self.header if keep else None)
+        first = [
+            self.separator.join(
+                f'"{cell}"' if self.separator in cell else cell for cell in self.header
+            )
+        ]
+        return replace(
+            self,
+            header=header,
+            names=list(map(column_name, header)),
+            _line=self._line - keep,
+            _rest=chain(first * keep, self._rest),
+        )
 
-    def skip_line(self) -> None:
-        next(self._rest, None)
-        self._line += 1
+    def skip_line(self, pattern: str) -> None:
+        """Pass over the next line, if all of it matches `pattern`."""
+        line = next(self._rest, "")
+        if not line or re.fullmatch(pattern, line, re.IGNORECASE):
+            self._line += 1
+        else:
+            self._rest = chain([line], self._rest)
 
     def blocks(self) -> Iterator[Block]:
         """The rows, but for empty ones, comments and repeats of the header."""
-        reader = csv.reader(self._rest, delimiter=self._separator, skipinitialspace=True)
-        block, width = Block(self, [], []), len(self.header)
-        for row in chain([self._first] if self._first else [], reader):
-            if not (row and row[0].strip()) and not "".join(row).strip():
-                continue
-            if row == self.header:
+        while lines := list(islice(self._rest, BLOCK)):
+            plain = [line.rstrip("\r\n") for line in lines]
+            if self._are_plain(plain):
+                first, self._line = self._line + 1, self._line + len(lines)
+                yield Block(self, range(first, self._line + 1), _plain=plain)
+            elif block := self._parsed(lines):
+                yield block
+
+    def _are_plain(self, lines: list[str]) -> bool:
+        """Whether each line is a whole row without quotes, as programs write them."""
+        separator, count = self.separator, len(self.header) - 1
+        return (
+            separator != " "
+            and all(
+                line[:1].isdigit() and line.count(separator) == count and '"' not in line
+                for line in lines
+            )
+            and separator.join(self.header) not in lines
+        )
+
+    def _parsed(self, lines: list[str]) -> Block:
+        """The rows that begin in `lines`. A quoted cell may go on beyond them."""
+        rest = chain(lines, self._rest)
+        reader = csv.reader(rest, delimiter=self.separator, skipinitialspace=True)
+        numbers, rows, width = [], [], len(self.header)
+        while reader.line_num < len(lines):
+            row = next(reader)
+            if row == self.header or not "".join(row).strip():
                 continue
             if len(row) != width:
                 if row[0].startswith("#"):
@@ -186,16 +249,13 @@ class Table:
                 if "".join(row[width:]).strip():
                     raise SkelActionError(
                         f"{self.path}, line {self._line + reader.line_num}: {len(row)} cells under "
-                        f"a header of {width}; quote any cell that holds {self._separator!r}"
+                        f"a header of {width}; quote any cell that holds {self.separator!r}"
                     )
                 row = (row + [""] * width)[:width]
-            block.lines.append(self._line + reader.line_num)
-            block.rows.append(row)
-            if len(block.rows) == BLOCK:
-                yield block
-                block = Block(self, [], [])
-        if block.rows:
-            yield block
+            numbers.append(self._line + reader.line_num)
+            rows.append(row)
+        self._line += reader.line_num
+        return Block(self, numbers, rows)
 
 
 @contextmanager

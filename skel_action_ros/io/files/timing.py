@@ -27,6 +27,12 @@ def file_rate(path: Path, settings: InputSettings, lack: str = "has no times") -
     return settings.file_rate
 
 
+def runs_backwards(times: F64) -> bool:
+    """Mostly, as opposed to at a late frame or a fresh start."""
+    steps = np.diff(times)
+    return bool((steps < 0).sum() > max(3, 0.4 * np.count_nonzero(steps)))
+
+
 class RowTimes:
     """Reads a table's column of times, or else of frame numbers, or else counts its rows."""
 
@@ -46,8 +52,8 @@ class RowTimes:
     def read(self, block: Block) -> F64:
         """The rows' times as written."""
         if self.column is None:
-            self._counted += len(block.rows)
-            return np.arange(self._counted - len(block.rows), self._counted, dtype=np.float64)
+            self._counted += len(block)
+            return np.arange(self._counted - len(block), self._counted, dtype=np.float64)
         times = block.numbers([self.column])[:, 0]
         if self._fraction is not None:
             times = times + block.numbers([self._fraction])[:, 0] / 1e9
@@ -59,8 +65,8 @@ class RowTimes:
         """`times` in seconds. The first that are given settle the unit."""
         steps = np.diff(times)
         steps = steps[steps != 0]
-        if (steps < 0).sum() > max(3, 0.4 * len(steps)):
-            row = min(int(np.argmax(np.diff(times) < 0)) + 1, len(block.rows) - 1)
+        if runs_backwards(times):
+            row = min(int(np.argmax(np.diff(times) < 0)) + 1, len(block) - 1)
             raise block.error(row, "the rows are not in order of time: sort them")
         step = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
         if self._unit is None:
