@@ -120,7 +120,7 @@ def performances(recognizer: Recognizer, name: str, people: str) -> Iterator[Per
 
 
 def _delay(recording: Recording, event: Event) -> float:
-    """The time since the busier hand first came near where it is just after the event."""
+    """The time since the higher hand first came near where it is just after the event."""
     stamps, joints = recording.frames.track()
     hands = joints[:, [j.LEFT_HAND, j.RIGHT_HAND]] - joints[:, [j.LEFT_SHOULDER, j.RIGHT_SHOULDER]]
     held = np.nanmedian(hands[(stamps >= event.stamp) & (stamps < event.stamp + 0.3)], axis=0)
