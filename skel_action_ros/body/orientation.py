@@ -17,6 +17,7 @@ from skel_action_ros.arrays import F32, F64, Array
 from skel_action_ros.body import joints as j
 from skel_action_ros.body.axes import describe_axes
 from skel_action_ros.body.vectors import MISSING, Vector, blend, cross, dot, known, minus, unit
+from skel_action_ros.errors import SkelActionError
 
 Axis = tuple[int, int]  # its index and its sign
 Verdict = TypeVar("Verdict")
@@ -26,6 +27,7 @@ IMAGE_COORDINATES = (
     "these are image coordinates, not metres: give 3D positions, such as MediaPipe's world "
     "landmarks"
 )
+NEVER_UPRIGHT = "nobody is ever upright: unless they are lying down, set `axes`"
 
 _RULERS = [
     (a, b, math.dist(j.REST[a], j.REST[b]))
@@ -247,6 +249,22 @@ def corrections(evidence: Sequence[Evidence], assumed: bool) -> list[Correction]
         one.correction(up, hand)
         for one, up, hand in zip(evidence, ups, _reconciled(hands, 0.9), strict=True)
     ]
+
+
+def doubt(evidence: Sequence[Evidence], found: Sequence[Correction]) -> str:
+    """What to tell if people are hardly ever upright, and no axes are sure to stand them up.
+
+    It is refused if they look as they do to a camera on its side.
+    """
+    flat = [e for e, c in zip(evidence, found, strict=True) if e.never_upright and c.up == Z_UP]
+    if len(flat) <= 0.8 * len(evidence):
+        return ""
+    if sum(one.share("on_side", "cannot_lie") > 0.5 for one in flat) > len(flat) / 2:
+        raise SkelActionError(
+            "people are never upright, as if the camera were on its side: set `axes`, or for a "
+            "recording `camera_roll`, as `skel-action inspect` suggests"
+        )
+    return NEVER_UPRIGHT
 
 
 def _reconciled(verdicts: list[Verdict | None], outvoted: float = 1.0) -> list[Verdict | None]:

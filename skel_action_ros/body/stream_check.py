@@ -9,7 +9,7 @@ import numpy as np
 
 from skel_action_ros.arrays import F32, F64
 from skel_action_ros.body.axes import parse_axes
-from skel_action_ros.body.orientation import IMAGE_COORDINATES, UNCHANGED, Evidence
+from skel_action_ros.body.orientation import IMAGE_COORDINATES, NEVER_UPRIGHT, UNCHANGED, Evidence
 from skel_action_ros.errors import SkelActionError
 
 LOWEST_RATE = 4.5  # Hz; under this, actions fall between the frames
@@ -78,7 +78,7 @@ class StreamCheck:
 
     def _tell_of_lying(self) -> None:
         if not self._told_of_lying and self.turn is None:
-            _log.warning("nobody has been upright: unless they are lying down, set `axes`")
+            _log.warning(NEVER_UPRIGHT)
         self._told_of_lying = True
 
     def _time(self, stamp: float, arrival: float) -> None:

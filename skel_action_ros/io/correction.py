@@ -12,10 +12,10 @@ from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.layouts import find_layout
 from skel_action_ros.body.orientation import (
     IMAGE_COORDINATES,
-    Z_UP,
     Correction,
     Evidence,
     corrections,
+    doubt,
 )
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.body.stream_check import LOWEST_RATE, too_slow
@@ -98,9 +98,10 @@ def _judge(
     ]
     _tell(recordings, [correction.notice(first.axes) for correction in found])
     if strict:
-        unturned = not has_up and all(correction.up == Z_UP for correction in found)
-        if unturned and all(one.never_upright for one in evidence):
-            _tell(recordings, list(map(_doubt, recordings, evidence)))
+        try:
+            _tell(recordings, ["" if has_up else doubt(evidence, found)] * len(recordings))
+        except SkelActionError as error:
+            raise SkelActionError(f"{recordings[0].name}: {error}") from None
         if not (has_axes or settings.swap_sides or any(c.left_handed for c in found)):
             doubts = [one.seems_left_handed for one in evidence]
             _tell(
@@ -115,16 +116,6 @@ def _tell(recordings: Sequence[Recording], notes: Sequence[str]) -> None:
     if told := [(r.name, note) for r, note in zip(recordings, notes, strict=True) if note]:
         more = f" and {len(told) - 1} more" * (len(told) > 1)
         _log.warning("%s%s: %s", told[0][0], more, told[0][1])
-
-
-def _doubt(recording: Recording, evidence: Evidence) -> str:
-    """Nobody is ever upright, and no axes are sure to stand them up."""
-    if evidence.share("on_side", "cannot_lie") > 0.5:
-        raise SkelActionError(
-            f"{recording.name}: people are never upright, as if the camera were turned: set "
-            "`camera_roll` or `axes`, as `skel-action inspect` suggests"
-        )
-    return "nobody is ever upright: unless they are lying down, set `axes` or `camera_pitch`"
 
 
 def _slowness(frames: Frames) -> str:

@@ -73,18 +73,23 @@ class Recognizer:
                 raise SkelActionError(f"person {person!r} has joints {shape}: give (15, 3)")
             codes[index], bodies[index] = ids.encode(person), joints
         self._unchecked -= 1
-        if self._unchecked <= 0:
-            self._look(stamp, bodies)
+        ended = self._look(stamp, bodies) if self._unchecked <= 0 else None
         if self._turn is not None:
             bodies = bodies @ self._turn
         rows = self.stream.step(stamp, codes, bodies, time.monotonic())
-        return [] if rows is None else self.classifier.step(self.stream.stamp, rows)
+        events = [] if rows is None else self.classifier.step(self.stream.stamp, rows)
+        return ended + events if ended else events
 
-    def _look(self, stamp: float, bodies: F32) -> None:
+    def _look(self, stamp: float, bodies: F32) -> list[Event]:
+        """Check a frame. New axes begin a new stream, lest their change be taken for a movement."""
         self._unchecked = self._check.look(stamp, time.monotonic(), bodies)
-        if (turn := self._check.turn) is not None:
-            self._turn = turn.T.astype(np.float32)
-            self.stream.place(turn.T, 0.0)
+        turn = self._check.turn
+        if turn is None or (self._turn is not None and (self._turn == turn.T).all()):
+            return []
+        self._turn = turn.T.astype(np.float32)
+        self.stream.place(turn.T, 0.0)
+        self.stream.reset()
+        return self.classifier.flush()
 
     def run(self, frames: Frames) -> list[Event]:
         """Take many upright frames at once. The stream stays open for more."""

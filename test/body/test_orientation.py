@@ -172,7 +172,7 @@ def test_step_hears_the_same_in_other_axes_and_answers_in_them(axes, stated):
     right = starts(scene().stamps, scene().joints)
     other = starts(scene().stamps, as_given(axes), **{"axes": axes} if stated else {})
     if not stated and np.linalg.det(parse_axes(axes)) < 0:  # it takes some seconds to be sure
-        right, other = right[-2:], other[-2:]
+        right = right[-max(len(other), len(right) - 1) :]
     assert right and [e.label for e in other] == [e.label for e in right]
     np.testing.assert_allclose(other[-1].position, right[-1].position @ parse_axes(axes), atol=0.05)
 

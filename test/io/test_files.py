@@ -113,6 +113,13 @@ def test_plain_and_quoted_blocks_give_the_same_rows_and_lines(tmp_path):
         read(tmp_path, text[:-1] + "x\n")
 
 
+@pytest.mark.parametrize("at", [0, 4, 8])
+def test_one_wild_time_costs_one_frame(tmp_path, caplog, at):
+    rows = [(1.7e18 if i == at else i / 30, "wave") for i in range(9)]
+    (clip,) = read(tmp_path, table("time,label", rows))
+    assert len(clip.frames) == 8 and clip.spans[0].end < 1 and "1.7e+18" in caplog.text
+
+
 def about(recordings):
     return [(r.subject, len(r.frames), [s.label for s in r.spans], r.trimmed) for r in recordings]
 

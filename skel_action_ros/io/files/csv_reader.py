@@ -1,5 +1,6 @@
 """Frames and labelled recordings from a CSV of skeletons."""
 
+import logging
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -16,6 +17,8 @@ from skel_action_ros.io.files.csv_rows import read_rows
 from skel_action_ros.io.files.rows import TAG, Rows
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.settings.limits import MAX_BODIES
+
+_WILD = 60.0  # seconds from both of a frame's neighbours
 
 
 def csv_frames(path: Path, settings: InputSettings) -> Iterator[Frames]:
@@ -56,7 +59,7 @@ def csv_recordings(path: Path, settings: InputSettings) -> list[Recording]:
     blocks = list(read_rows(path, settings))
     parts = [
         clip
-        for own in (_by_subject(Rows.joined(blocks)) if blocks else ())
+        for own in (_by_subject(_less_wild(path, Rows.joined(blocks))) if blocks else ())
         for part in _cut(own, _restarts(own) | _changes(own, "recording"))
         for clip in _takes(part[np.argsort(part.times, kind="stable")])
     ]
@@ -71,6 +74,22 @@ def csv_recordings(path: Path, settings: InputSettings) -> list[Recording]:
         subject = first.get("subject", "")
         recordings.append(Recording(name, _frames(path, rows), spans, subject, trimmed, tags))
     return recordings
+
+
+def _less_wild(path: Path, rows: Rows) -> Rows:
+    """One wild time costs one frame, as it does live, and neither stretches nor splits a take."""
+    new = np.diff(rows.times, prepend=np.nan) != 0
+    times = rows.times[new]
+    if len(times) < 3:
+        return rows
+    before, after = np.r_[times[2], times[:-1]], np.r_[times[1:], times[-3]]
+    far = np.minimum(np.abs(times - before), np.abs(times - after)) > _WILD
+    wild = far & (np.abs(after - before) <= JUMP)
+    if not wild.any():
+        return rows
+    text = "%s: frames whose time is far from their neighbours', such as %g, are left out"
+    logging.getLogger(__name__).warning(text, path, times[wild][0])
+    return rows[~wild[np.cumsum(new) - 1]]
 
 
 def _changes(rows: Rows, *names: str) -> Array:

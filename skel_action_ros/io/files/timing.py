@@ -70,7 +70,7 @@ class RowTimes:
             raise block.error(row, "the rows are not in order of time: sort them")
         step = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
         if self._unit is None:
-            self._unit = self._unit_of(float(times[0]), step)
+            self._unit = self._unit_of(float(np.median(times)), step)
         if len(steps) > 3 and step * self._unit >= 1:
             raise SkelActionError(
                 f"{self._table.path}: the time moves by {step:g} a frame, which is over a second "
@@ -78,12 +78,12 @@ class RowTimes:
             )
         return times / float(f"{1 / self._unit:.12g}")  # 1 / 1e-9 is not quite 1e9
 
-    def _unit_of(self, first: float, step: float) -> float:
+    def _unit_of(self, usual: float, step: float) -> float:
         for unit, (least, most) in _STEPS.items():
             if least <= step <= most:
                 return unit
         for unit in _STEPS:
-            if _DATES[0] < first * unit < _DATES[1]:
+            if _DATES[0] < usual * unit < _DATES[1]:
                 return unit
         if step in (1, 2, 3, 4):
             return 1 / file_rate(self._table.path, self._settings, "counts frames, not seconds")

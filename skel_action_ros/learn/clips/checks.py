@@ -10,7 +10,7 @@ from skel_action_ros.arrays import F32, Records
 from skel_action_ros.body.axes import parse_axes
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.joints import JOINT_COUNT
-from skel_action_ros.body.orientation import IMAGE_COORDINATES, Evidence, corrections
+from skel_action_ros.body.orientation import IMAGE_COORDINATES, Evidence, corrections, doubt
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.features.stream import extract
 from skel_action_ros.settings.features import FeatureSettings
@@ -43,10 +43,9 @@ def upright_clips(clips: Iterable[ArrayLike], axes: str = "auto") -> list[F32]:
         turn = parse_axes(axes).T.astype(np.float32)
         return checked if (turn == np.eye(3)).all() else [clip @ turn for clip in checked]
     found = corrections(evidence, assumed=True)
-    if notice := next(filter(None, (one.notice(np.eye(3)) for one in found)), ""):
+    notices = [one.notice(np.eye(3)) for one in dict.fromkeys(found)]
+    if notice := doubt(evidence, found) or max(notices):
         logging.getLogger(__name__).warning("%s", notice)
-    elif len(checked) > 1 and all(one.share("on_side", "cannot_lie") > 0.5 for one in evidence):
-        raise SkelActionError("people are upright in no clip: set `axes`, to body if z is up")
     return [one.apply(clip) for one, clip in zip(found, checked, strict=True)]
 
 
