@@ -151,7 +151,8 @@ def test_the_estimator_follows_scikit_learn():
 
 def test_the_estimator_takes_odd_clips():
     ordinary, _ = clips([0])
-    odd = [ordinary[0][:1], np.repeat(ordinary[0][:1], 50, axis=0), ordinary[0] * np.nan]
+    odd = [ordinary[0][:1], np.repeat(ordinary[0][:1], 50, axis=0), ordinary[0].copy()]
+    odd[2][1:] = np.nan
     assert list(ActionClassifier().fit(ordinary[:1], [7]).predict(odd)) == [7] * 3
     assert list(ActionClassifier().fit(ordinary + odd, [1, 2, 3, 4, 4, 4]).predict(ordinary)) == [
         1, 2, 3,

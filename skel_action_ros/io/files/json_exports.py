@@ -43,7 +43,14 @@ _ZED = _Export("zed", 18, "opengl", "timestamp", 1e9, "body_list", "id", "keypoi
 _AZURE = _Export(
     "azure", 32, "optical", "timestamp_usec", 1e6, "bodies", "body_id", "joint_positions"
 )
-_GUESSED = ("SEARCHING", "TERMINATE", "2", "3")  # ZED's states of a body that is out of sight
+_GUESSED = (
+    "SEARCHING",
+    "TERMINATE",
+    "2",
+    "3",
+    "2.0",
+    "3.0",
+)  # ZED's states of a body that is out of sight
 
 # What stands before a value: the start of Azure's list, a key, or a comma in that list.
 _BEFORE = re.compile(r'\s*(?:\]\s*)?[{,]\s*(?:"frames"\s*:\s*\[\s*|"[^"]*"\s*:\s*)?')
