@@ -16,7 +16,7 @@ from skel_action_ros.learn.clips.fused import FusedClassifier
 from skel_action_ros.learn.evaluation.cutting import cut_clips
 from skel_action_ros.learn.evaluation.evaluate import heard, listen
 from skel_action_ros.learn.evaluation.protocols import split
-from skel_action_ros.learn.fused import everyday, fused_model
+from skel_action_ros.learn.fused import blank, fit
 from skel_action_ros.recognize.recognizer import Recognizer
 
 TENSOR = ("spatial", "temporal")
@@ -40,7 +40,7 @@ def _fold(name: str):
 
 @cache
 def _blank(without: tuple[str, ...]):
-    return everyday.build(hours=0.5, without=without)
+    return blank.build(hours=0.5, without=without)
 
 
 def clips(name: str, without: tuple[str, ...]) -> np.ndarray:
@@ -56,7 +56,7 @@ def clips(name: str, without: tuple[str, ...]) -> np.ndarray:
 
 def streams(name: str, without: tuple[str, ...]) -> np.ndarray:
     """For each test person: the numerator and the denominator of event F1."""
-    recognizer = Recognizer(fused_model.fit(_blank(without), _fold(name).train))
+    recognizer = Recognizer(fit.fit(_blank(without), _fold(name).train))
     counts = defaultdict(lambda: np.zeros(2))
     for recording in _fold(name).test:
         score = heard(recording, listen(recognizer, recording)).score

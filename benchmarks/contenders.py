@@ -9,7 +9,7 @@ from benchmarks import clip_peers, data
 from benchmarks.sliding import SlidingMiniRocket
 from skel_action_ros import synthetic
 from skel_action_ros.body.recording import Dataset, Recording
-from skel_action_ros.learn.augment.random_gestures import flailing
+from skel_action_ros.learn.augment.random_gestures import random_gestures
 from skel_action_ros.learn.evaluation import evaluate
 from skel_action_ros.learn.evaluation.protocols import labels_of, split
 from skel_action_ros.learn.evaluation.splice import idle_stretches
@@ -50,7 +50,7 @@ def _background(labels: Collection[str]) -> list[Recording]:
     """The synthetic movement that keeps our models quiet."""
     kinds = [k for k in synthetic.KINDS if k not in (_KINDS.get(label) for label in labels)]
     runs = [synthetic.everyday(600, seed, kinds=kinds) for seed in range(5)]
-    return [Recording("background", frames) for frames in (*runs, flailing(600, 0))]
+    return [Recording("background", frames) for frames in (*runs, random_gestures(600, 0))]
 
 
 def _ours(recognizer: Recognizer) -> Listener:

@@ -15,7 +15,7 @@ from skel_action_ros import Recognizer
 from skel_action_ros.cli.stopwatch import RATE, time_decoding, time_steps
 from skel_action_ros.io.drivers.catalog import DRIVERS
 from skel_action_ros.io.recordings import write_recordings
-from skel_action_ros.learn.fused.fused_model import PER_LABEL
+from skel_action_ros.learn.fused.fit import PER_LABEL
 from skel_action_ros.recognize.model import open_model
 from skel_action_ros.recognize.papers.readout import MEMORIES
 

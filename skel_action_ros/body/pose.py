@@ -1,7 +1,8 @@
 """Follow one person's bones from frame to frame, and rebuild a standard body from them.
 
 Only the bones' directions are kept, so size does not matter, nor whether a tracker ends the
-arm at the wrist or the hand. A bone that cannot be measured drifts to a likely direction.
+arm at the wrist or the hand. A bone that cannot be measured drifts to a likely direction:
+an arm soon, and a leg so slowly that somebody who sits behind a table is not seen to stand up.
 The result is turned into the person's own frame: z along the line that they stand on, which
 undoes a tilted camera, and x where they face.
 """
@@ -48,12 +49,13 @@ POSE = np.dtype(
         ("bones", "f4", (BONE_COUNT, 3)),  # always known; in upright axes
         ("own", "f4", (BONE_COUNT, 3)),  # the same, in the person's own frame
         ("axes", "f4", (3, 3)),  # that frame's x, y and z
+        ("hidden", "f8"),  # seconds for which neither thigh has been measured
         ("plumb", "f4", (1, 3)),  # the weighted sum of recent evidence of where up is
     ],
     align=True,
 )
 
-_DRIFT = 0.5  # seconds for an unmeasured bone to reach its likely direction
+_DRIFT, _LEG_DRIFT = 0.5, 10.0  # seconds for an unmeasured bone to reach its likely direction
 _TURN = 0.5  # seconds for the own frame to follow the body round
 _PLUMB = 10.0  # seconds over which up is remembered
 _CAMERA_PRIOR = 0.2  # seconds of standing that the camera's own vertical is worth, if needed
@@ -96,6 +98,14 @@ def unlike(pose: Record) -> bool:
 
 
 @inner
+def revealed(pose: Record) -> bool:
+    """Whether legs that were hidden appear far from their guess, which is no movement."""
+    left = dot(get(pose.measured, LEFT_THIGH), get(pose.bones, LEFT_THIGH))
+    right = dot(get(pose.measured, RIGHT_THIGH), get(pose.bones, RIGHT_THIGH))
+    return bool(pose.hidden > _DRIFT and (left < 0.7 or right < 0.7))
+
+
+@inner
 def follow(pose: Record, joints: F32, elapsed: float) -> None:
     """Take in the measured bones, `elapsed` seconds after the last; infinite on a new track."""
     if elapsed == math.inf:
@@ -104,12 +114,14 @@ def follow(pose: Record, joints: F32, elapsed: float) -> None:
         put(pose.axes, 1, (0.0, 1.0, 0.0))
         put(pose.axes, 2, UP)
         put(pose.plumb, 0, (0.0, 0.0, 1e-5))
-    share = min(elapsed / _DRIFT, 1.0)
+    seen = known(get(pose.measured, LEFT_THIGH)) or known(get(pose.measured, RIGHT_THIGH))
+    pose.hidden = 0.0 if seen else pose.hidden + elapsed
     for step in range(BONE_COUNT):
         bone = (step + SPINE) % BONE_COUNT  # the trunk first: the limbs' guesses need it
         direction = get(pose.measured, bone)
         if not known(direction):
-            last = get(pose.bones, bone)
+            last, blind = get(pose.bones, bone), LEFT_THIGH <= bone < SPINE and not seen
+            share = min(elapsed / (_LEG_DRIFT if blind else _DRIFT), 1.0)
             direction = either(unit(blend(last, _likely(pose, joints, bone), share)), last)
         put(pose.bones, bone, direction)
     _orient(pose, elapsed)

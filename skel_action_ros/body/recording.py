@@ -7,7 +7,8 @@ from typing import NamedTuple
 from skel_action_ros.body.frames import Frames
 
 # Names that people give to time without an action. They never become labels.
-NO_ACTION = ("background", "idle", "none", "nothing")
+NOTHING = "nothing"
+NO_ACTION = ("background", "idle", "none", NOTHING)
 
 
 class Span(NamedTuple):

@@ -12,7 +12,7 @@ from skel_action_ros.text import listed
 
 
 def check_output(path: Path, force: bool, inputs: Iterable[str | Path | None] = ()) -> None:
-    """Refuse, before any work, a place whose file could not be made again from its sources.
+    """Refuse, before any work, a place that holds a file, unless that is the model to fit again.
 
     Not even `force` replaces one of the `inputs`, or a file among them, unless it is a model.
     """
@@ -31,13 +31,13 @@ def check_output(path: Path, force: bool, inputs: Iterable[str | Path | None] = 
     if force and not is_input:
         return
     try:
-        taught = read_description(path).info.get("taught")
+        read_description(path)
     except SkelActionError:
         if is_input:
             raise SkelActionError(f"{path} would replace the input: choose another name") from None
         raise SkelActionError(f"{path} exists and is no model: add --force to replace it") from None
-    if taught and not force:
-        raise SkelActionError(f"{path} holds taught takes: add --force to replace it")
+    if not force and not is_input:
+        raise SkelActionError(f"{path} is a model already: add --force to replace it")
 
 
 class Output:

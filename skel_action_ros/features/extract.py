@@ -139,6 +139,7 @@ def _describe(stream: Record, person: Record, track: Record, body: Record, row: 
     flipped = not person.fresh and pose.flipped(track.pose)
     elapsed = now - track.updated
     stranger = body.doubtful and not flipped and pose.unlike(track.pose)
+    stranger = stranger or pose.revealed(track.pose)
     if person.fresh or stranger or (flipped and now - track.trusted > _FLIP_LASTS):
         _begin(track, body, now)
         elapsed, flipped = math.inf, False

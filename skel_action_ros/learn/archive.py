@@ -8,7 +8,8 @@ import numpy as np
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.joints import JOINT_COUNT
 from skel_action_ros.body.recording import Recording, Span
-from skel_action_ros.recognize.model import SKELETONS, Model
+from skel_action_ros.recognize.model import Model
+from skel_action_ros.recognize.model_file import SKELETONS
 
 _FIELDS = {
     "stamps": (np.float64, ()),
@@ -38,7 +39,7 @@ def with_recordings(model: Model, recordings: Sequence[Recording]) -> Model:
         }
         for recording in recordings
     ]
-    return replace(model, arrays=arrays, info=model.info | {"recordings": index})
+    return replace(model, arrays=arrays, recordings=tuple(index))
 
 
 def recordings_of(model: Model) -> list[Recording]:
@@ -51,7 +52,7 @@ def recordings_of(model: Model) -> list[Recording]:
     }
     rest = Frames(**arrays)  # type: ignore[arg-type]
     try:
-        sizes = [int(entry["frames"]) for entry in model.info["recordings"]]
+        sizes = [int(entry["frames"]) for entry in model.recordings]
         agree = sum(sizes) == len(rest) == len(rest.counts) == len(rest.arrivals)
         if not agree or not rest.counts.sum() == len(rest.ids) == len(rest.joints):
             raise ValueError
@@ -64,7 +65,7 @@ def recordings_of(model: Model) -> list[Recording]:
                 bool(entry["trimmed"]),
             )
             for number, (entry, frames) in enumerate(
-                zip(model.info["recordings"], rest.pieces(sizes), strict=True)
+                zip(model.recordings, rest.pieces(sizes), strict=True)
             )
         ]
     except (KeyError, TypeError, ValueError) as error:

@@ -1,10 +1,4 @@
-"""Turn recordings into examples: one person's postures, with what each frame should score.
-
-A label's span includes its wind-up, when the action cannot yet be told, and often idle time at
-both ends. Frames are therefore aligned by progress, the share of the span's movement done so
-far. The middle should score, the start and the return should not, and the frames in between
-are unsure.
-"""
+"""Turn recordings into examples: one person's postures, with what each frame should score."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,36 +8,29 @@ import numpy as np
 
 from skel_action_ros.arrays import F32, F64, I64, Array, Records
 from skel_action_ros.body.frames import Frames
-from skel_action_ros.body.joints import LEFT_SHOULDER, REST, RIGHT_SHOULDER, TORSO
+from skel_action_ros.body.joints import (
+    LEFT_SHOULDER,
+    REST,
+    RIGHT_SHOULDER,
+    TORSO,
+)
 from skel_action_ros.body.recording import Recording, Span
 from skel_action_ros.features import motion
 from skel_action_ros.features.row import NEVER_UPRIGHT, ROW
 from skel_action_ros.features.stream import stream_for
+from skel_action_ros.learn.alignment import SAME, UNSURE, aligned, in_pose
 from skel_action_ros.learn.augment.bones import assembled, directions
 from skel_action_ros.settings.features import FeatureSettings
 
-BACKGROUND, UNSURE = -1, -2
-
-# The progress from which frames are unsure, from which they score, and up to which they do.
-Phases = tuple[float, float, float]
-PHASES = 0.2, 0.4, 0.88
 LATER = ((1.2, 2.4), (0.0, 0.25))  # an action's seconds, and those that its rise is put off by
-LONGEST_WAIT = 1.6  # seconds that a phase outside the scoring may last, in a long action
-SHORTEST, OVERRUN = 0.6, 0.3  # seconds: a brief action scores for so long, even past its end
-FADE = 0.15  # seconds unsure after the last frame that scores
-# A longer span, or a posture that is kept for longer, goes on and may be joined at any moment.
-LASTING, HELD = 6.0, 1.5  # seconds
 PLACE = (2, 0, 0)  # of the torso, before the camera
 APART = 0.9  # seconds between examples end to end: the person is lost, and the clock does not jump
 
-_ROUND = 0.9  # seconds
-_LATER_PART = (0.4, 0.88)  # the progress that a held posture goes round
 _PIECE = 120.0  # seconds
 _KEPT = [(name, ROW[name]) for name in ("stamp", "born", "slot", "person", "posture")]
 _KEPT += [("rise", np.dtype("f4"))]
 _PAD_RATE = 15.0  # Hz
 _LEAD_IN, _LEAD_OUT, _LOWERING, _STANCE = 0.5, 1.6, 0.6, 0.3  # seconds
-_SAME = 0.12  # metres from a held pose
 _DWELLS, _STAYS = 0.4, 0.85  # the share in that pose of a clip, and of the time since reaching it
 
 
@@ -107,11 +94,9 @@ class Example:
         return [Span(t[0], t[-1], self.labels[take]) for take, t in inside.items() if len(t)]
 
 
-def examples_of(
-    recordings: Sequence[Recording], features: FeatureSettings, phases: Phases = PHASES
-) -> list[Example]:
+def examples_of(recordings: Sequence[Recording], features: FeatureSettings) -> list[Example]:
     """The tracks of each recording, long ones in pieces."""
-    whole = (e for r in recordings for e in _examples(r, _follow(r.frames, features), phases))
+    whole = (e for r in recordings for e in _examples(r, _follow(r.frames, features)))
     return [piece for example in whole for piece in _pieces(example)]
 
 
@@ -128,7 +113,7 @@ def _follow(frames: Frames, features: FeatureSettings) -> Records:
     return np.concatenate(kept)
 
 
-def _examples(recording: Recording, rows: Records, phases: Phases) -> Iterator[Example]:
+def _examples(recording: Recording, rows: Records) -> Iterator[Example]:
     order = np.argsort(rows["slot"], kind="stable")
     breaks = (np.diff(rows["born"][order]) != 0) | (np.diff(rows["slot"][order]) != 0)
     for indices in np.split(order, np.flatnonzero(breaks) + 1):
@@ -145,8 +130,7 @@ def _examples(recording: Recording, rows: Records, phases: Phases) -> Iterator[E
             times, joints, spans = _padded(times, joints, spans[0].label)
         joints = joints.astype(np.float32)
         labels = tuple(span.label for span in spans)
-        aligned = _aligned(times, joints, spans, phases)
-        yield Example(times, joints, *aligned, labels, recording.subject)
+        yield Example(times, joints, *aligned(times, joints, spans), labels, recording.subject)
 
 
 def _share(span: Span, times: F64) -> float:
@@ -160,7 +144,20 @@ def _pieces(example: Example) -> Iterator[Example]:
     idle = np.flatnonzero((example.takes < 0) & (example.times < example.times[-1] - _PIECE / 4))
     period = (example.times[idle] - example.times[0]) // _PIECE
     cuts = [0, *idle[1:][np.diff(period) > 0].tolist(), len(example.times)]
-    return (example.at(slice(a, b)) for a, b in pairwise(cuts) if b - a > 1)
+    for piece in (example.at(slice(a, b)) for a, b in pairwise(cuts) if b - a > 1):
+        # A brief take scores for a moment past its end, where the cut may fall.
+        orphans = (piece.targets >= 0) & ~np.isin(piece.targets, piece.takes)
+        yield replace(piece, targets=np.where(orphans, UNSURE, piece.targets))
+
+
+def with_rest(example: Example) -> Example:
+    """The example with rest before and after it."""
+    times, joints, _ = _padded(example.times, example.joints, "")
+    before = int(np.searchsorted(times, example.times[0]))
+    room = before, len(times) - len(example.times) - before
+    marks: tuple[Array, ...] = (example.takes, example.targets, example.progress)
+    takes, targets, progress = [np.pad(mark, room, constant_values=-1) for mark in marks]
+    return Example(times, joints.astype(np.float32), takes, targets, progress, example.labels)
 
 
 def _padded(times: F64, joints: Array, label: str) -> tuple[F64, Array, list[Span]]:
@@ -183,14 +180,9 @@ def _held(postures: Array) -> bool:
     """Whether a clip comes to its first or last posture, stays, and goes no further from rest."""
     away = np.linalg.norm(postures - REST, axis=-1)
     end = max(0, -1, key=lambda frame: float(away[frame].sum()))
-    near = np.flatnonzero(_in_pose(postures, postures[end]))
+    near = np.flatnonzero(in_pose(postures, postures[end]))
     stays = len(near) > max(_DWELLS * len(postures), _STAYS * np.ptp(near))
-    return bool(stays and (away - away[end]).max() < _SAME)
-
-
-def _in_pose(postures: Array, pose: Array) -> Array:
-    """Whether each posture has every joint near its place in `pose`."""
-    return np.asarray(np.linalg.norm(postures - pose, axis=-1).max(axis=1) < _SAME)
+    return bool(stays and (away - away[end]).max() < SAME)
 
 
 def _to_rest(posture: Array, held: float, seconds: float) -> tuple[Array, float]:
@@ -206,48 +198,3 @@ def _to_rest(posture: Array, held: float, seconds: float) -> tuple[Array, float]
     share = (1 - np.cos(np.pi * np.clip(elapsed / _LOWERING, 0, 1)))[:, None, None] / 2
     frames = assembled(directions(posture + share * (rest - posture)), posture[TORSO])
     return frames + np.random.default_rng(0).normal(0, 0.002, frames.shape), lowering
-
-
-def _aligned(
-    times: F64, joints: F32, spans: Sequence[Span], phases: Phases
-) -> tuple[I64, I64, F32]:
-    """Each frame's take, target and progress."""
-    takes, targets = np.full(len(times), -1), np.full(len(times), BACKGROUND)
-    done = np.full(len(times), -1, np.float32)
-    back = np.searchsorted(times, times - 0.14)  # speed over a few frames, which hides jitter
-    back = np.clip(back, 0, np.maximum(np.arange(len(times)) - 1, 0))
-    moved = np.linalg.norm(joints - joints[back], axis=2).sum(axis=1)
-    speeds = moved / np.maximum(times - times[back], 1e-3)
-    for take, span in enumerate(spans):
-        first, last = np.searchsorted(times, span.start), np.searchsorted(times, span.end, "right")
-        if last - first < 2:
-            continue
-        own, speed = times[first:last], speeds[first:last]
-        travel = np.maximum(speed - 0.15 * np.percentile(speed, 90), 1e-6) * np.gradient(own)
-        progress = 0.8 * np.cumsum(travel) / travel.sum() + 0.2 * np.linspace(0, 1, len(own))
-        unsure, start, end = np.interp(phases, progress, own)
-        unsure, end = min(unsure, own[0] + LONGEST_WAIT), max(end, own[-1] - LONGEST_WAIT)
-        start = min(start, unsure + LONGEST_WAIT)
-        end = max(end, min(start + SHORTEST, own[-1] + OVERRUN))
-        unsure_at, start_at, end_at, faded = np.searchsorted(
-            times, (unsure, start, end, end + FADE)
-        )
-        scoring = (own >= start) & (own <= end)
-        takes[first:last] = take
-        done[first:last] = _rounded(progress, own, joints[first:last], scoring)
-        targets[unsure_at : faded + 1] = UNSURE
-        targets[start_at : end_at + 1] = take
-    return takes, targets, done
-
-
-def _rounded(progress: F64, times: F64, joints: F32, scoring: Array) -> F64:
-    """A span's progress, which goes round and round where the action goes on in no order.
-
-    A held posture goes round the later part only, so the way into it still counts.
-    """
-    turn = times / _ROUND % 1
-    if np.ptp(times) > LASTING or not scoring.any():
-        return np.where(scoring, turn, progress)
-    near = _in_pose(joints, np.median(joints[scoring], axis=0))
-    held = near & scoring & (np.gradient(times)[near].sum() > HELD)
-    return np.where(held, np.interp(turn, (0, 1), _LATER_PART), progress)

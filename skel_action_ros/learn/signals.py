@@ -12,6 +12,7 @@ from skel_action_ros import synthetic
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.learn.evaluation.protocols import natural
+from skel_action_ros.recognize.model import Credit
 from skel_action_ros.synthetic.performer import RIVALS, SIGNALS, performance
 from skel_action_ros.synthetic.webcam import seen_by_webcam
 
@@ -71,7 +72,7 @@ class Material(NamedTuple):
 
     recordings: tuple[Recording, ...]  # whose spans are of `SIGNALS` or `RIVALS`
     background: tuple[Recording, ...]  # with no spans
-    credits: list[dict[str, str]]  # as in a model's `info["data"]`
+    credits: list[Credit]
 
 
 def material(load: Callable[[str], Dataset], seed: int = 0, scale: float = 1.0) -> Material:
@@ -82,12 +83,12 @@ def material(load: Callable[[str], Dataset], seed: int = 0, scale: float = 1.0) 
         for label in SIGNALS + RIVALS
         for person in range(round(scale * _TAKES[label]))
     ]
-    sources = [{"name": "synthetic performers", "credit": "", "licence": "Apache-2.0"}]
+    sources = [Credit("synthetic performers", "", "Apache-2.0")]
     tracked = list(_everyday(first, scale * _EVERYDAY_SECONDS))
     for name in FITTED_AS:
         dataset = load(name)
         tracked += _relabelled(rng, name, dataset.recordings, scale)
-        sources.append({"name": dataset.name, "credit": dataset.credit, "licence": dataset.licence})
+        sources.append(Credit(dataset.name, dataset.credit, dataset.licence))
     found += (_by_webcam(rng, r) if rng.random() < _BY_WEBCAM else r for r in tracked)
     labelled, background = (
         tuple(r for r in found if bool(r.spans) is has) for has in (True, False)

@@ -14,17 +14,18 @@ from skel_action_ros.errors import SkelActionError
 from skel_action_ros.features.row import ROW
 from skel_action_ros.features.stream import Run
 from skel_action_ros.jit import bind
-from skel_action_ros.recognize import spotter
+from skel_action_ros.recognize import path_check, spotter
 from skel_action_ros.recognize.events import POINT, Event
 from skel_action_ros.recognize.label_choice import check_known
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.pointing import Pointers, ray_of
 from skel_action_ros.recognize.scorer import Scorer, open_scorer
+from skel_action_ros.recognize.weights import aligned_zeros
 from skel_action_ros.settings.limits import MAX_PEOPLE
 from skel_action_ros.settings.recognition import SpottingSettings
 
 _SENSITIVITY_SPAN = 3.0  # log-odds by which thresholds move from sensitivity 0 to 1
-_RELEASE = 0.65  # the share of its peak under which a score is low, unless the model says
+CALIBRATION = 12.0, -0.09  # a logistic curve's slope, and its midpoint above the threshold
 
 
 class Classifier:
@@ -42,13 +43,15 @@ class Classifier:
         self._rows = np.zeros(0, ROW)  # those given last
         self._described: dict[int, Record] = {}  # by slot, for people missing from a frame
         self._spotter = np.zeros(1, spotter.SPOTTER)
+        rules = spotter.RELEASE, spotter.PEAK_MEMORY, spotter.RISE, path_check.RATIO
+        self._spotter[["release", "memory", "rise", "ratio"]] = rules
         self._watches = np.zeros(MAX_PEOPLE, spotter.WATCH)
         self._marks = np.zeros(3 * MAX_PEOPLE, spotter.MARK)
         self._frame = np.zeros(1), np.zeros(1, np.int64)
         self._time, self._count = (cast(Any, a.data) for a in self._frame)  # quicker to index
         spotting = spotting or SpottingSettings()
         scorer = scorer or open_scorer(model, MAX_PEOPLE)
-        self._install(model, scorer, _levels(model, spotting), _calibration(model))
+        self._install(model, scorer, _levels(model, spotting), path_check.checks_of(model))
         self.configure(spotting)
 
     def step(self, stamp: float, rows: Records, policy: int = spotter.PUBLISH) -> list[Event]:
@@ -106,9 +109,9 @@ class Classifier:
                 "restart the launch with it as the model"
             )
         scorer, levels = open_scorer(model, MAX_PEOPLE), _levels(model, self.spotting)
-        calibration = _calibration(model)
+        checks = path_check.checks_of(model)
         events = self.flush("reset")
-        self._install(model, scorer, levels, calibration)
+        self._install(model, scorer, levels, checks)
         return events
 
     @property
@@ -142,23 +145,22 @@ class Classifier:
             )
         return people
 
-    def _install(self, model: Model, scorer: Scorer, levels: F32, calibration: list[float]) -> None:
+    def _install(self, model: Model, scorer: Scorer, levels: F32, checks: Records) -> None:
         self.model, self._scorer, self._levels = model, scorer, levels
-        self._calibration = calibration
+        self._trained = model.arrays["thresholds"].tolist()
         self._scores = np.zeros((MAX_PEOPLE, len(model.labels)), np.float32)
         self._latest = np.zeros_like(self._scores)
-        self._state = (self._spotter, self._watches, self._latest, levels)
+        work = aligned_zeros(1, path_check.WORK)
+        self._state = (self._spotter, self._watches, self._latest, levels, checks, work)
         like = np.zeros(0, ROW), self._scores, spotter.PUBLISH, self._marks
         self._spot_one = bind(spotter.spot, (*self._state, *self._frame), like)
         self._forget()
 
     def _calibrated(self, label: int, score: float) -> float:
         """The chance that an action with this score is really being performed."""
-        if self._calibration and score > 0:
-            slope, midpoint = self._calibration
-            above = score - self.model.arrays["thresholds"].item(label) - midpoint
-            score = (1 + math.tanh(slope / 2 * above)) / 2
-        return round(score, 3) if score else 0.0
+        slope, midpoint = CALIBRATION
+        above = score - self._trained[label] - midpoint
+        return round((1 + math.tanh(slope / 2 * above)) / 2, 3) if score else 0.0
 
     def _forget(self) -> None:
         self._watches["seen"] = math.nan
@@ -197,12 +199,6 @@ def _rounded(x: float, y: float, z: float) -> tuple[float, float, float]:
     return round(x, 3), round(y, 3), round(z, 3)
 
 
-def _calibration(model: Model) -> list[float]:
-    """A logistic curve's slope, and its midpoint above the threshold, where one is fitted."""
-    fitted = "calibration" in model.arrays
-    return model.array("calibration", np.float32, (2,)).tolist() if fitted else []
-
-
 def _levels(model: Model, spotting: SpottingSettings) -> F32:
     """The spotter's rows, from `THRESHOLD` to `ALLOWED`, with a column for each label."""
     own = spotting.sensitivity_by_label
@@ -210,20 +206,10 @@ def _levels(model: Model, spotting: SpottingSettings) -> F32:
     check_known("sensitivities", own, model)
     sensitivity = np.array([own.get(label, spotting.sensitivity) for label in model.labels])
     shape = (len(model.labels),)
-    hold = model.array(
-        "hold", np.float32, (1,) if np.size(model.arrays.get("hold", ())) == 1 else shape
-    )
-    # How long a score may be low before its action ends.
-    linger = _own(model, "linger", hold)
-    release, refractory = _own(model, "release", _RELEASE), _own(model, "refractory", 0.0)
+    hold, linger = (model.array(name, np.float32, shape) for name in ("hold", "linger"))
     trained = model.array("thresholds", np.float32, shape).clip(1e-4, 1 - 1e-4)
     odds = trained / (1 - trained) * np.exp(_SENSITIVITY_SPAN * (0.5 - sensitivity))
     thresholds = odds / (1 + odds)
     allowed = [not spotting.actions or label in spotting.actions for label in model.labels]
-    rows = np.broadcast_arrays(thresholds, hold, linger, release, refractory, allowed)
+    rows = np.broadcast_arrays(thresholds, hold, linger, allowed)
     return np.array(rows, np.float32)
-
-
-def _own(model: Model, name: str, usual: F32 | float) -> F32 | float:
-    """A level for each label, where the model has one."""
-    return model.array(name, np.float32, (len(model.labels),)) if name in model.arrays else usual

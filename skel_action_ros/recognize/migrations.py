@@ -1,36 +1,53 @@
-"""Bring the arrays of a model file from an earlier format up to the present one."""
+"""Bring a model file of an earlier format up to the present one, a format at a time."""
+
+from typing import Any
 
 import numpy as np
 
 from skel_action_ros.arrays import Array
 
-_PREFIXES = ("", "training_forgotten_")  # of the arrays that have a row for each label
+Description = dict[str, Any]
+Arrays = dict[str, Array]
+
+_DROPPED = ("patience", "release", "refractory", "calibration", "training_forgotten_")
 
 
-def migrated(version: int, method: str, arrays: dict[str, Array]) -> dict[str, Array]:
-    """Arrays that answer exactly as those of format `version` did."""
-    if method != "fused" or not arrays:
-        return arrays
-    arrays = arrays | _without_stages(arrays) if version < 2 else arrays
-    return arrays | _without_bounds(arrays) if version < 3 else arrays
+def migrated(description: Description, arrays: Arrays) -> tuple[Description, Arrays]:
+    """The same model in the present format. `arrays` may be only some of the file's, or none."""
+    version, labels = description["format_version"], len(description["labels"])
+    if description["method"] == "fused" and arrays:
+        if version < 2:  # Format 2 added stages, which only a label's takes can supply.
+            none = np.zeros((labels, 8, 513), np.float32)
+            arrays = arrays | {"stages": none, "stage_sums": none.copy()}
+        if version < 3:  # Format 3 gave the encoder's units a ceiling.
+            arrays = arrays | {"ceiling": np.full(1, np.finfo(np.float32).max)}
+    if version < 4:
+        if "stage_sums" in arrays:  # Format 4 has simpler stages, whose scores are higher.
+            gains = np.where(arrays["stage_sums"].any(axis=(1, 2)), np.float32(1.12), np.float32(1))
+            arrays = arrays | {"thresholds": arrays["thresholds"] * gains}
+        return _typed(description), _without_rules(arrays, labels)
+    return description, arrays
 
 
-def _without_stages(arrays: dict[str, Array]) -> dict[str, Array]:
-    """Format 2 gives each label stages, which only its takes can supply, so these have none."""
-    added: dict[str, Array] = {}
-    for prefix, count in _counts(arrays).items():
-        added[prefix + "stages"] = np.zeros((count, 8, 513), np.float32)
-        added[prefix + "stage_sums"] = np.zeros((count, 8, 513), np.float32)
-        added[prefix + "patience"] = np.zeros(count, np.float32)
-        added[prefix + "release"] = np.full(count, 0.65, np.float32)
-    return added
+def _typed(description: Description) -> Description:
+    """Format 4 has fields where the others had a free `info`. Their bundled model was KARD's."""
+    info, labels = description["info"], description["labels"]
+    base = {"bundled": "kard"}.get(info.get("base"), info.get("base", ""))
+    forgotten = info.get("forgotten", [])
+    return {
+        **description,
+        **{key: info.get(key, []) for key in ("sided", "twins", "one_armed", "recordings")},
+        "rivals": [],
+        "credits": [[d["name"], d["credit"], d["licence"]] for d in info.get("data", [])],
+        "base": base,
+        "inherited": [label for label in labels if base and label not in forgotten],
+    }
 
 
-def _without_bounds(arrays: dict[str, Array]) -> dict[str, Array]:
-    """Format 3 gives the encoder's units a ceiling, and each label a refractory time."""
-    added = {p + "refractory": np.zeros(count, np.float32) for p, count in _counts(arrays).items()}
-    return added | {"ceiling": np.full(1, np.finfo(np.float32).max)}
-
-
-def _counts(arrays: dict[str, Array]) -> dict[str, int]:
-    return {p: arrays[p + "head"].size // 2049 for p in _PREFIXES if p + "head" in arrays}
+def _without_rules(arrays: Arrays, labels: int) -> Arrays:
+    """Format 4 has both of the spotter's times for each label, and no other rules of its own."""
+    arrays = {name: array for name, array in arrays.items() if not name.startswith(_DROPPED)}
+    if "hold" in arrays:
+        arrays["hold"] = np.broadcast_to(arrays["hold"], labels).copy()
+        arrays.setdefault("linger", arrays["hold"].copy())
+    return arrays

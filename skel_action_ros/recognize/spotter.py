@@ -1,10 +1,9 @@
 """The spotter: from each person's scores to one start and one end for each performance.
 
-A label starts once it has led, above its threshold, for its hold time. It ends once its
-score has stayed well below its recent peak, and starts again only after rising from that dip,
-so two performances in quick succession give two events. If it rises again too soon for that, it is
-the same performance. That, like one that may not be published, runs its course in silence, so that
-the runner-up does not fire in its place.
+A label starts once it has led, above its threshold, for its hold time, and has passed the path
+check. It ends once its score has stayed well below its recent peak, and starts again only after
+rising from that dip, so two performances in quick succession give two events. One that may not be
+published runs its course in silence, so that the runner-up does not fire in its place.
 """
 
 import math
@@ -14,6 +13,7 @@ import numpy as np
 from skel_action_ros.arrays import F32, F64, I64, Record, Records
 from skel_action_ros.features.row import FROZEN
 from skel_action_ros.jit import inner, kernel
+from skel_action_ros.recognize import path_check
 from skel_action_ros.settings.recognition import LOST_AFTER
 
 NONE = -1
@@ -25,12 +25,20 @@ RESET = REASONS.index("reset")
 SIDES = ("left", "right", "both")
 
 # The rows of `levels`, which has a column for each label.
-THRESHOLD, HOLD, LINGER, RELEASE, REFRACTORY, ALLOWED = range(6)
+THRESHOLD, HOLD, LINGER, ALLOWED = range(4)
+
+RELEASE = 0.8  # the share of its peak under which a score is low
+PEAK_MEMORY = 2.0  # seconds: a score that sinks more slowly, as in a held pose, is not low
+RISE = 0.15  # above the dip, for a label to start again
 
 SPOTTER = np.dtype(
     [
         ("max_range", "f8"),
         ("max_facing", "f8"),
+        ("release", "f8"),  # this and the next three are constants, which an ablation changes
+        ("memory", "f8"),
+        ("rise", "f8"),
+        ("ratio", "f8"),
         ("attend", "i8"),  # ALL, NEAREST or ONE
         ("person", "i8"),  # the ONE
         ("nearest", "i8"),  # a slot
@@ -62,17 +70,15 @@ WATCH = np.dtype(
         ("peak", "f8"),
         ("ended", "i8"),  # the label that ended last, or NONE
         ("dip", "f8"),  # its lowest score since
-        ("anew", "f8"),  # from when it may start another performance
+        ("checked", "i8"),  # the trail's count at the last path check
         ("published", "i8"),
         ("open", MARK),
+        ("trail", path_check.TRAIL),
     ],
     align=True,
 )
 
 _STIRRING = 0.5  # of a label's threshold
-_PEAK_MEMORY = 5.0  # seconds
-_RISE = 0.15  # above the dip, at most
-_REGAINED = 0.75  # of the fall that ends a full score, which is rise enough
 _ACTIVITY_MEMORY = 0.5  # seconds
 _ONE_SIDED = 1.3  # times the other side's activity
 _RANGE_SLACK = 0.3  # metres that an attended person may be beyond the limit, or the nearest
@@ -84,11 +90,13 @@ def spot(
     watches: Records,
     latest: F32,
     levels: F32,
+    checks: Records,
+    works: Records,
     times: F64,
     counts: I64,
     rows: Records,
     scores: F32,
-    licence: int,
+    policy: int,
     marks: Records,
 ) -> int:
     """Run over frames whose `rows` have `scores`, and return the number of `marks` written.
@@ -113,10 +121,12 @@ def spot(
             watch = watches[slot]
             if watch.open.label != NONE:
                 _continue(spotter, watch, row, scores[r], levels, marks)
-            if _leads(watch, scores[r], levels) and watch.open.label == NONE:
-                eligible = attended(spotter, watch, slot) and watch.facing <= spotter.max_facing
-                if licence != WAIT and eligible and row.flags == 0:
-                    _start(spotter, watch, scores[r], levels, licence == PUBLISH, marks)
+            due = _leads(spotter, watch, scores[r], levels) and watch.open.label == NONE
+            due = due and policy != WAIT and row.flags == 0 and watch.facing <= spotter.max_facing
+            if due and attended(spotter, watch, slot):
+                label = _checked(spotter, watch, checks[watch.leader], works[0])
+                if label >= 0 and _ready(spotter, watch, label, scores[r], levels):
+                    _start(spotter, watch, label, scores[r], levels, policy == PUBLISH, marks)
         first = last
     written: int = spotter.written
     return written
@@ -163,13 +173,14 @@ def _observe(spotter: Record, watch: Record, row: Record, now: float, marks: Rec
         _end(spotter, watch, now, LOST, marks)
         watch.born, watch.open.label, watch.leader, watch.quiet = row.born, NONE, NONE, now
         watch.seen, watch.left, watch.right, watch.ended = now, 0.0, 0.0, NONE
-        spotter.used = max(spotter.used, row.slot + 1)
+        watch.trail.born, spotter.used = math.nan, max(spotter.used, row.slot + 1)
     share = min((now - watch.seen) / _ACTIVITY_MEMORY, 1.0)
-    watch.peak *= math.exp((watch.seen - now) / _PEAK_MEMORY)
+    watch.peak *= math.exp((watch.seen - now) / spotter.memory)
     watch.left += share * (row.activity[0] - watch.left)
     watch.right += share * (row.activity[1] - watch.right)
     watch.seen, watch.person, watch.range, watch.facing = now, row.person, row.range, row.facing
     watch.open.x, watch.open.y, watch.open.z = row.x, row.y, row.z
+    path_check.extend(watch.trail, row)
 
 
 @inner
@@ -193,7 +204,7 @@ def _continue(
     frozen = row.flags & FROZEN
     score = scores[label] + 0.0
     watch.open.score, watch.peak = max(watch.open.score, score), max(watch.peak, score)
-    least = max(levels[RELEASE, label] * watch.peak, _STIRRING * levels[THRESHOLD, label])
+    least = max(spotter.release * watch.peak, _STIRRING * levels[THRESHOLD, label])
     if score >= least and not frozen:
         watch.held = now
     if now - watch.held > (LOST_AFTER if frozen else levels[LINGER, label]):
@@ -205,8 +216,8 @@ def _continue(
 
 
 @inner
-def _leads(watch: Record, scores: F32, levels: F32) -> bool:
-    """Whether one label has led for the hold time."""
+def _leads(spotter: Record, watch: Record, scores: F32, levels: F32) -> bool:
+    """Whether one label has led for its hold time."""
     leader, best, stirring = NONE, 0.0, False
     for label in range(levels.shape[1]):
         stirring |= scores[label] >= _STIRRING * levels[THRESHOLD, label]
@@ -214,32 +225,53 @@ def _leads(watch: Record, scores: F32, levels: F32) -> bool:
             leader, best = label, scores[label] + 0.0
     if watch.ended != NONE:
         watch.dip = min(watch.dip, scores[watch.ended] + 0.0)
-        rise = min(_RISE, _REGAINED * (1 - levels[RELEASE, watch.ended]))
-        if leader == watch.ended and best < watch.dip + rise:
-            leader = NONE
+    if leader != NONE and not _ready(spotter, watch, leader, scores, levels):
+        leader = NONE
     if not stirring:
-        watch.quiet = watch.anew = watch.seen
+        watch.quiet = watch.seen
     if leader != watch.leader:
         watch.leader, watch.leading = leader, watch.seen
     return bool(leader != NONE and watch.seen - watch.leading >= levels[HOLD, leader] - 1e-3)
 
 
 @inner
+def _ready(spotter: Record, watch: Record, label: int, scores: F32, levels: F32) -> bool:
+    """Whether the label is above its threshold and, if it ended last, has risen again."""
+    risen = label != watch.ended or scores[label] >= watch.dip + spotter.rise
+    return bool(risen and scores[label] > levels[THRESHOLD, label])
+
+
+@inner
+def _checked(spotter: Record, watch: Record, check: Record, work: Record) -> int:
+    """The leader, or the label whose path fits clearly better, or none. It runs once a point."""
+    label: int = watch.leader
+    if check.size and watch.checked == watch.trail.count:
+        label = NONE
+    elif check.size:
+        watch.checked = watch.trail.count
+        label = path_check.best_fit(check, watch.trail, work, spotter.ratio)
+    return label
+
+
+@inner
 def _start(
-    spotter: Record, watch: Record, scores: F32, levels: F32, aloud: bool, marks: Records
+    spotter: Record,
+    watch: Record,
+    label: int,
+    scores: F32,
+    levels: F32,
+    aloud: bool,
+    marks: Records,
 ) -> None:
     performance = watch.open
     spotter.started += 1
-    performance.serial, performance.label = spotter.started, watch.leader
-    performance.person, performance.score = watch.person, scores[watch.leader]
+    performance.serial, performance.label = spotter.started, label
+    performance.person, performance.score = watch.person, scores[label]
     performance.start = watch.quiet
     left, right = watch.left > _ONE_SIDED * watch.right, watch.right > _ONE_SIDED * watch.left
     performance.side = 0 if left else 1 if right else 2
-    fresh = watch.leader != watch.ended or watch.seen >= watch.anew
-    if fresh:
-        watch.anew = watch.seen + levels[REFRACTORY, watch.leader]
     watch.peak, watch.ended = performance.score, NONE
-    watch.held, watch.published = watch.seen, aloud and fresh and levels[ALLOWED, watch.leader] > 0
+    watch.held, watch.published = watch.seen, aloud and levels[ALLOWED, label] > 0
     if watch.published:
         _mark(spotter, watch, watch.seen, STARTED, marks)
 

@@ -15,7 +15,9 @@ class NodeSettings(Group):
     """Both nodes take these, and must be given the same model."""
 
     model: str = setting(
-        "bundled", "A model file, or `bundled`. Setting it again reloads the file.", live=True
+        "bundled",
+        "A model file, `bundled` or `kard`. Setting it again reloads it.",
+        live=True,
     )
     method: str = setting(
         "auto",

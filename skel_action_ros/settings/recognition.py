@@ -6,6 +6,7 @@ from skel_action_ros.errors import SkelActionError
 from skel_action_ros.settings.declare import Group, numbers_by_name, setting
 from skel_action_ros.settings.limits import MAX_PEOPLE
 
+BUNDLED_NAMES = ("bundled", "kard")  # stand for the package's own models
 METHODS = ("fused", "ammd", "tensor")
 
 # Seconds without a person, or without any frame, after which their action ends as `lost`.

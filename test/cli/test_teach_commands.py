@@ -181,7 +181,7 @@ def test_takes_outlive_a_late_failure(monkeypatch, capsys, full_disk):
 @pytest.mark.parametrize(("aside", "status"), [(0.1, 0), (1.5, 1)], ids=["a new id", "a bystander"])
 def test_only_somebody_in_the_teachers_place_goes_on_teaching(monkeypatch, capsys, aside, status):
     stage = Stage(monkeypatch, ["stop"] * 3)  # one is cut short by the change
-    own, keep, taken = stage.frames, teach_run.Safekeeping.keep, []
+    own, keep, taken = stage.frames, teach_run.TakeBackup.keep, []
 
     def frames(_=None):
         seen = own()
@@ -193,7 +193,7 @@ def test_only_somebody_in_the_teachers_place_goes_on_teaching(monkeypatch, capsy
         monkeypatch.setattr(live_takes, "_PATIENCE", 0.5 if status else 60)
 
     stage.frames = frames
-    monkeypatch.setattr(teach_run.Safekeeping, "keep", keep_and_leave)
+    monkeypatch.setattr(teach_run.TakeBackup, "keep", keep_and_leave)
     assert main(["teach", "stop", "--takes", "2", *LIVE]) == status
     out, err = capsys.readouterr()
     assert ("Person 2 is teaching" in out, "where you stood" in err) == (not status, bool(status))

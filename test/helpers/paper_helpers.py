@@ -41,7 +41,7 @@ def online(module, settings, stamps, postures, state=None):
 
 @pytest.fixture(scope="module", autouse=True)
 def brief_training():
-    amounts = {"VARIANTS": 40, "EVERYDAY": 2000, "FLAILING": 120, "UPDATES": 2000}
+    amounts = {"VARIANTS": 40, "EVERYDAY": 2000, "GESTURES": 120, "UPDATES": 2000}
     with pytest.MonkeyPatch.context() as patch:
         for name, value in amounts.items():
             patch.setattr(readout, name, value)

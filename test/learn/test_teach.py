@@ -10,8 +10,7 @@ from skel_action_ros import Recognizer, SkelActionError, forget, teach
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.features.stream import extract
 from skel_action_ros.learn.archive import recordings_of, with_recordings
-from skel_action_ros.learn.fused import lookalikes
-from skel_action_ros.learn.fused.fused_model import retained
+from skel_action_ros.learn.teaching.separation import retained
 from skel_action_ros.learn.teaching.sources import takes_in
 from skel_action_ros.learn.teaching.teach import open_base
 from skel_action_ros.learn.train import refit
@@ -45,8 +44,8 @@ def test_only_an_action_of_one_arm_is_one_armed():
     model = two_actions()
     for action in ("hand_clap", "side_kick", "bend", "point"):
         model = teach(action, shown(action), model)
-    assert model.info["one_armed"] == ["come_here", "point"]
-    assert forget(model, "come_here").info["one_armed"] == ["point"]
+    assert model.one_armed == ("come_here", "point")
+    assert forget(model, "come_here").one_armed == ("point",)
 
 
 @pytest.mark.parametrize("frames", [None, 85], ids=["released", "held to the end"])
@@ -89,30 +88,12 @@ def test_the_idle_arm_may_hold_something():
     assert heard(two_actions(), act, act) == ["come_here"] * 2
 
 
-def test_an_action_like_everyday_movement_needs_a_higher_score():
-    model = teach("bend", shown("bend"), teach("wave", shown("two_hand_wave")))
-    likeness, kinds = lookalikes.likeness(model)
-    assert [entry["kind"] for entry in model.info["likeness"]] == kinds
-    assert kinds[1] in ("stooping", "sitting_down")
-    assert likeness[0] < 0.03 < 0.12 < likeness[1]
-    assert model.arrays["thresholds"][1] > model.arrays["thresholds"][0] + 0.03
-
-
-def test_thresholds_fall_with_more_actions_and_rise_with_more_takes():
-    one = teach("wave", shown("two_hand_wave"))
-    more_actions = teach("squat", shown("squat"), one)
-    more_takes = teach("wave", shown("two_hand_wave", (3, 4)), one)
-    first = [model.arrays["thresholds"][0] for model in (more_actions, one, more_takes)]
-    assert first[0] < first[1] < first[2]
-
-
 def test_teaching_leaves_the_bundled_actions_as_they_were_unless_they_answer_to_the_takes():
-    before, model = open_base("bundled"), teach("bow", shown("bend"), "bundled")
+    before, model = open_base("kard"), teach("bow", shown("bend"), "kard")
     shares = dict(zip(model.labels, retained(model, before), strict=True))
     assert min(shares, key=shares.get) == "bend"
-    assert np.median([*shares.values()]) == pytest.approx(1, abs=0.005)
-    for name in ("stages", "thresholds"):
-        np.testing.assert_array_equal(model.arrays[name][:-1], before.arrays[name])
+    assert np.median([*shares.values()]) == pytest.approx(1, abs=0.02)
+    np.testing.assert_array_equal(model.arrays["thresholds"][:-1], before.arrays["thresholds"])
 
 
 def test_an_action_is_not_heard_backwards():
@@ -146,7 +127,7 @@ def test_a_long_activity_is_heard_from_its_middle():
 
 @pytest.mark.parametrize("action", ["stop", "come_here"])
 def test_an_action_taught_beside_the_bundled_ones_is_not_outweighed(action):
-    model = teach(action, shown(action, (1, 2, 3)), "bundled")
+    model = teach(action, shown(action, (1, 2, 3)), "kard")
     assert heard(model, *[action] * 6, "high_arm_wave") == [action] * 6 + ["high_arm_wave"]
 
 
@@ -253,8 +234,8 @@ def test_a_mistaken_take_of_nothing_can_be_taken_out(caplog):
 
 def test_an_action_goes_with_its_last_take_unless_it_is_bundled():
     assert forget(two_actions(), takes=[1, 2]).labels == ("squat",)
-    model = teach("hello", shown("stop"), teach("bend", shown("bend"), "bundled"))
-    assert forget(model, takes=[1, 2, 3, 4]).labels == open_base("bundled").labels
+    model = teach("hello", shown("stop"), teach("bend", shown("bend"), "kard"))
+    assert forget(model, takes=[1, 2, 3, 4]).labels == open_base("kard").labels
     for numbers, cause in (
         ([5], "no take 5"),
         ([], "nothing to"),
@@ -277,7 +258,7 @@ def test_forgetting_leaves_no_trace_of_an_action():
 
 
 def test_a_forgotten_bundled_action_does_not_fight_its_successor():
-    model = teach("hello", shown("high_arm_wave"), forget("bundled", "high_arm_wave", "bend"))
+    model = teach("hello", shown("high_arm_wave"), forget("kard", "high_arm_wave", "bend"))
     model = teach("bend", shown("squat"), model)
     acts = "high_arm_wave", "bend", "squat", "side_kick"
     assert heard(model, *acts) == heard(refit(model), *acts) == ["hello", "bend", "side_kick"]

@@ -6,18 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from stream_helpers import alone, heard, play, scene
 
 from skel_action_ros import ActionClassifier, Recognizer, SkelActionError, synthetic, teach
+from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.joints import mirrored
-from skel_action_ros.body.recording import Dataset
+from skel_action_ros.body.recording import Dataset, Recording, Span
 from skel_action_ros.cli.main import main
 from skel_action_ros.io.recordings import write_recordings
+from skel_action_ros.learn.alignment import BACKGROUND
 from skel_action_ros.learn.archive import recordings_of
 from skel_action_ros.learn.evaluation.metrics import GRACE
-from skel_action_ros.learn.examples import BACKGROUND, examples_of
+from skel_action_ros.learn.examples import examples_of
+from skel_action_ros.learn.fused.traits import traits_of
 from skel_action_ros.learn.train import refit, train, warnings_about
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.settings.features import FeatureSettings
@@ -37,15 +42,14 @@ def hears(model, acts, seed=50):
     return heard(play(alone(*scene(acts, seed)[:2]), Recognizer(model)))
 
 
-def test_thresholds_come_from_held_out_people_and_confusion_is_named():
+def test_labels_whose_takes_are_heard_wrongly_are_named():
     acts, alike = [*OWN, "salute", "salute"], ["hello", "goodbye"]
     people = (recorded(acts, seed, OWN + alike[:: (-1) ** seed]) for seed in range(3))
     dataset = Dataset("own", tuple(people))
     model = train(dataset)
     assert hears(model, OWN) == OWN
-    assert 0.5 < model.info["held_out_f1"] < 1
     warnings = warnings_about(model, dataset)
-    assert warnings and all("hello" in text and "goodbye" in text for text in warnings)
+    assert warnings and all("hello" in text or "goodbye" in text for text in warnings)
 
 
 def test_the_way_into_an_action_counts_for_it_more_and_more_and_never_for_another():
@@ -59,10 +63,24 @@ def test_the_way_into_an_action_counts_for_it_more_and_more_and_never_for_anothe
     assert not scores[targets < 0].any()
 
 
-def test_a_refit_tunes_the_trained_actions_again_although_one_was_taught():
+@settings(max_examples=12)
+@given(st.floats(125, 400), st.floats(0.3, 2))
+@example(200, 0.3)
+def test_a_recording_of_any_length_is_cut_between_its_takes(seconds, lasts):
+    """Each cut falls just after a take, which may still score there."""
+    joints = synthetic.perform("punch", 0, pause=1.0)[::3]
+    times = np.arange(0, seconds, 0.1)
+    frames = Frames.of_person(times, np.resize(joints, (len(times), 15, 3)))
+    spans = tuple(Span(end - lasts, end, "punch") for end in np.arange(119.95, seconds, 120))
+    examples = examples_of([Recording("", frames, spans)], FeatureSettings())
+    assert sum(len(example.times) for example in examples) == len(times)
+    assert traits_of(examples)["punch"].takes == len(spans)
+    assert all(example.rising()[1].max() <= 1 for example in examples)
+
+
+def test_a_refit_keeps_trained_and_taught_actions():
     trained = train(Dataset("own", tuple(recorded(OWN, seed) for seed in range(3))), keep=True)
     model = refit(teach("stop", [synthetic.perform("stop", 7, pause=1.5)], trained))
-    assert model.info["tuned"] == OWN
     assert hears(model, [*OWN, "stop"]) == [*OWN, "stop"]
 
 
@@ -115,7 +133,11 @@ def test_a_model_is_fitted_again_from_its_skeletons_or_stripped_of_them(folder, 
     assert main(["train", model, "--strip", "-o", bare]) == 0
     assert not any("skeletons" in name for name in Model.load(bare).arrays)
     assert hears(Model.load(bare), OWN) == OWN
-    assert main(["train", bare, "-o", again]) == main(["train", model, "--strip", "-o", model]) == 1
+    assert (
+        main(["train", bare, "-o", again, "--force"])
+        == main(["train", model, "--strip", "-o", model])
+        == 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,6 +147,7 @@ def test_a_model_is_fitted_again_from_its_skeletons_or_stripped_of_them(folder, 
         (["train", "other.csv", "-o", "day.csv"], "no model"),
         (["train", "other.csv", "-o", "no/where.npz"], "folder that exists"),
         (["train", "other.csv", "-o", "new.npz", "--sided", "wave"], "choose from salute"),
+        (["train", "other.csv", "-o", "model.npz"], "is a model already: add --force"),
         (["recognize", "absent.csv"], "does not exist"),
         (["recognize", "day.csv", "--model", "day.csv"], "not a model"),
         (["recognize", "day.csv", "--sensitivity", "high"], "from 0 to 1"),

@@ -85,7 +85,7 @@ def test_the_wheel_holds_every_file_of_the_package(wheel, source):
     files = {str(path.relative_to(source)) for path in source.glob(f"{NAME}/**/*.*")}
     files |= {f"{SHARE}/{NAME}/{path.relative_to(source)}" for path in source.glob("launch/*")}
     files |= {f"{SHARE}/{NAME}/config/recognize.yaml", f"{SHARE}/{NAME}/package.xml"}
-    files |= {f"{SHARE}/ament_index/resource_index/packages/{NAME}", f"{NAME}/models/fused.npz"}
+    files |= {f"{SHARE}/ament_index/resource_index/packages/{NAME}", f"{NAME}/models/signals.npz"}
     assert files - set(wheel.namelist()) == set()
 
 

@@ -11,7 +11,7 @@ from skel_action_ros.body import joints as body
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.features import motion
 from skel_action_ros.features.stream import FeatureStream, extract
-from skel_action_ros.learn.fused import everyday, ridge
+from skel_action_ros.learn.fused import blank, ridge
 from skel_action_ros.learn.fused.sides import mirror_image
 from skel_action_ros.recognize.classifier import Classifier
 from skel_action_ros.recognize.fused import encoder, scorer, stages
@@ -108,40 +108,28 @@ def naive_matches(model, codes):
     short = codes[:, : encoder.UNITS]
     readouts = np.einsum("tu,lsu->tls", short, heads[..., :-1]) + heads[..., -1]
     readouts = readouts / own * np.sqrt(own.mean(axis=1, keepdims=True) / stages.FULL)
-    cosines = np.einsum("tu,lsu->tls", unit(short), unit(sums[..., :-1]))
-    likeness = (cosines - stages.UNLIKE) / (stages.ALIKE - stages.UNLIKE)
-    return np.sqrt(np.prod(np.clip([readouts - stages.FAINT, likeness], 0, 1), axis=0))
+    return np.sqrt(readouts.clip(0, 1))
 
 
 def naive_scores(model, stamps, codes):
     looks, matches = naive_looks(model, codes), naive_matches(model, codes)
-    tallies, reached, last = np.zeros((3, *matches.shape[1:]))
-    credit, dozing, scores = np.zeros(len(tallies)), np.zeros(len(tallies), bool), []
+    tallies, scores = np.zeros(matches.shape[1:]), []
     for elapsed, look, match in zip(np.diff(stamps, prepend=-np.inf), looks, matches, strict=True):
-        passed = int(np.clip(elapsed * encoder.RATE + 0.6, 1, 4))
-        awake, before = ~dozing | (passed > 1), tallies.copy()
-        fading = np.exp(-elapsed / model.arrays["patience"][awake])
+        passed, before = int(np.clip(elapsed * encoder.RATE + 0.6, 1, 4)), tallies.copy()
         for stage in range(stages.STAGES):
-            earlier = (tallies if stage % passed else before)[awake, stage - 1] if stage else 0
-            reached[awake, stage] = earlier + match[awake, stage]
-            tallies[awake, stage] = np.fmax(before[awake, stage] * fading, reached[awake, stage])
-        for stage in range(stages.WIND_UP):
-            fades = awake & (credit > stages.LASTS)
-            credit[fades] *= np.exp(-elapsed * match[fades, stage] / stages.ANEW)
-        last[awake], dozing = match[awake], awake & (tallies.max(axis=1) < stages.STIRRED)
-        going = (reached / np.arange(1, stages.STAGES + 1) * last).max(axis=1)
-        trained = np.isin(model.labels, model.info["tuned"])
-        behind = np.where(trained, (going - stages.HANDICAP * ~trained).max(), going.max()) - going
-        performed = tallies[:, -1] / stages.STAGES * (1 - stages.DEFERENCE * behind).clip(0)
-        credit = np.fmax(credit * (1 - stages.YIELDED * behind), performed)
-        credit *= (credit > scorer.NEGLIGIBLE) & (look > 0)
-        scores.append(credit * np.sqrt(look))
+            earlier = (tallies if stage % passed else before)[:, stage - 1] if stage else 0
+            kept = np.exp(-elapsed / stages.FADE)
+            faded = before[:, stage] * (kept + (1 - kept) * match[:, stage]) * (kept > 0)
+            tallies[:, stage] = np.fmax(faded, earlier + match[:, stage])
+        progress = tallies[:, -1] / stages.STAGES
+        scores.append(progress * (progress > scorer.NEGLIGIBLE) * np.sqrt(look))
     return np.array(scores)
 
 
 def agree(found, expected):
     assert expected.max() > 0.3
-    np.testing.assert_allclose(found, expected, atol=2e-3)
+    # Squared, since the root of a look near 0 magnifies the rounding of 16-bit weights.
+    np.testing.assert_allclose(found**2, expected**2, atol=1e-3)
 
 
 @pytest.mark.parametrize("every", [1, 5])
@@ -149,7 +137,6 @@ def test_scores_agree_with_numpy(rows, every):
     gates = np.random.default_rng(0).normal(0, 0.01, bundled().arrays["gates"].shape)
     gates[::2] = 0
     model = replace(bundled(), arrays=bundled().arrays | {"gates": gates.astype("f4")})
-    model = replace(model, info={"tuned": model.labels[1::2]})
     rows = np.ascontiguousarray(rows[::every])
     picked = encoder.Encoder(model, 4).encode(rows)[0]
     codes, contexts = naive_codes(model, rows[picked])
@@ -159,8 +146,8 @@ def test_scores_agree_with_numpy(rows, every):
 
 
 def test_the_one_armed_gate_agrees_with_numpy(rows):
-    free = replace(bundled(), info=bundled().info | {"one_armed": []})
-    gated = replace(free, info=free.info | {"one_armed": free.labels[::2]})
+    free = replace(bundled(), one_armed=())
+    gated = replace(free, one_armed=free.labels[::2])
     picked = encoder.Encoder(free, 4).encode(rows)[0]
     arms = naive_images(free, rows[picked])[0][..., encoder.UNITS :][..., : encoder.ARM_UNITS]
     gate = np.interp((unit(arms[0]) * unit(arms[1])).sum(axis=1), (0.77, 0.92), (1, 0))
@@ -168,11 +155,6 @@ def test_the_one_armed_gate_agrees_with_numpy(rows):
     assert (before - after).max() > 0.2
     before[:, ::2] *= gate[:, None]
     agree(after, before)
-
-
-def test_looks_agree_with_numpy(rows):
-    codes = encoder.Encoder(bundled(), 4).encode(rows)[1]
-    agree(scorer.looks_of(bundled(), codes), naive_looks(bundled(), codes))
 
 
 def test_a_mirror_image_has_the_same_code(frames, rows):
@@ -203,7 +185,7 @@ def test_ridge_goes_on_from_its_stored_factor_as_if_it_had_every_example():
     sums = ridge.Sums.empty(2, penalty=1.0)
     sums.add(codes[:400], weights[:400], targets[:400])
     head = sums.solve(sums.factor())
-    model = replace(everyday.blank(), arrays=ridge.stored(sums.factor()))
+    model = replace(blank.load(), arrays=ridge.stored(sums.factor()))
 
     sums = ridge.Sums.restored(model, head)
     np.testing.assert_allclose(codes @ (sums.solve(sums.factor()) - head)[:, :-1].T, 0, atol=1e-3)

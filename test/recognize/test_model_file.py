@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -13,6 +13,8 @@ from stream_helpers import bundled
 
 from skel_action_ros import Recognizer, SkelActionError
 from skel_action_ros.recognize.model import BUNDLED, Model, open_model, read_description
+
+OPEN_LICENCES = {"Apache-2.0", "BSD 2-Clause", "CC BY 3.0", "CC BY 4.0", "MIT", "PDDL 1.0"}
 
 
 @pytest.fixture(scope="module")
@@ -32,11 +34,8 @@ def rewritten(saved, path, description=None, **arrays):
 
 def test_a_model_comes_back_as_it_was_saved(saved):
     model = Model.load(saved)
-    assert (model.labels, model.features, model.info) == (
-        bundled().labels,
-        bundled().features,
-        bundled().info,
-    )
+    for name in {field.name for field in fields(Model)} - {"arrays", "source"}:
+        assert getattr(model, name) == getattr(bundled(), name)
     for name, array in bundled().arrays.items():
         np.testing.assert_array_equal(model.arrays[name], array)
     assert read_description(saved).arrays == {}
@@ -44,9 +43,9 @@ def test_a_model_comes_back_as_it_was_saved(saved):
 
 def test_the_bundled_models_are_small_credited_and_hold_no_frames():
     assert sum(path.stat().st_size for path in BUNDLED.glob("*.npz")) < 15e6
-    model = Model.load(BUNDLED / "fused.npz")
+    model = Model.load(BUNDLED / "kard.npz")
     assert len(model.labels) == 18 and not model.has_skeletons
-    assert {source["licence"] for source in model.info["data"]} == {"Apache-2.0", "CC BY 4.0"}
+    assert {credit.licence for credit in model.credits} <= OPEN_LICENCES
 
 
 @pytest.mark.parametrize(
@@ -58,11 +57,11 @@ def test_the_bundled_models_are_small_credited_and_hold_no_frames():
         ({"labels": ["a", "a"]}, {}, "different labels"),
         ({"labels": ["x" * 101]}, {}, "too long"),
         ({"labels": ["a\nb"]}, {}, "one line"),
-        ({"labels": ["a"]}, {}, "wrong shape"),
+        ({"labels": ["a"], "one_armed": []}, {}, "wrong shape"),
         ({"labels": None}, {}, "not a model"),
-        ({"info": {"data": 3}}, {}, "'data' is not a list"),
-        ({"info": {"twins": [["bend", "x"]]}}, {}, "pairs of its labels"),
-        ({"info": []}, {}, "not a model"),
+        ({"credits": 3}, {}, "list of the wrong kind"),
+        ({"twins": [["bend", "x"]]}, {}, "labels that it lacks"),
+        ({"base": "../other.npz"}, {}, "base is unknown"),
         ({"settings": {"cmlp_k": 99}}, {}, "cmlp_k"),
         ({}, {"bias": np.full(512, np.nan, "f4")}, "NaN"),
         ({}, {"bias": np.zeros(3, "f4")}, "wrong shape"),
@@ -85,7 +84,7 @@ def test_sizes_are_checked_before_anything_is_unpacked(saved, tmp_path, monkeypa
         archive.writestr("huge.npy", header.getvalue())
     with pytest.raises(SkelActionError, match="not the numbers"):
         Model.load(path)
-    monkeypatch.setattr("skel_action_ros.recognize.model.MAX_MODEL_BYTES", 2**18)
+    monkeypatch.setattr("skel_action_ros.recognize.model_file.MAX_MODEL_BYTES", 2**18)
     with pytest.raises(SkelActionError, match="unpacks to more"):
         Model.load(saved)
 
@@ -130,5 +129,5 @@ def test_an_interrupted_save_leaves_the_old_model(tmp_path, monkeypatch, fault):
 
     monkeypatch.setattr("os.fsync", fail)
     with pytest.raises((SkelActionError, KeyboardInterrupt)):
-        replace(bundled(), info={}).save(path)
+        replace(bundled(), credits=()).save(path)
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]

@@ -5,7 +5,6 @@ recording. A later format has only the files that it changed.
 """
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,12 +17,12 @@ from skel_action_ros import Recognizer, forget, synthetic, teach
 from skel_action_ros.io.recordings import read_recordings
 from skel_action_ros.learn.archive import recordings_of, with_recordings
 from skel_action_ros.learn.train import refit
-from skel_action_ros.recognize.migrations import migrated
-from skel_action_ros.recognize.model import FORMAT_VERSION, Model
+from skel_action_ros.recognize.model import Model
+from skel_action_ros.recognize.model_file import FORMAT_VERSION
 from skel_action_ros.settings.recognition import METHODS
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-FOLDERS = [FIXTURES / f"format-{version}" for version in range(1, FORMAT_VERSION + 1)]
+FOLDERS = [FIXTURES / f"format-{version}" for version in range(1, FORMAT_VERSION)]
 MODELS = [(FOLDERS[0], method) for method in METHODS] + [(f, "fused") for f in FOLDERS[1:]]
 each_format = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 
@@ -48,8 +47,7 @@ def test_a_released_model_keeps_its_skeletons_and_can_be_taught(folder):
     acts = ["come_here", "salute", "squat"]
     taught = teach("stop", shown("stop"), teach("salute", takes, model))
     assert heard(Recognizer(taught).run(synthetic.script(acts, 9).frames)) == acts
-    if "likeness" not in model.info:
-        np.testing.assert_array_equal(taught.arrays["thresholds"][:2], model.arrays["thresholds"])
+    np.testing.assert_array_equal(taught.arrays["thresholds"][:2], model.arrays["thresholds"])
 
 
 def test_a_first_format_action_keeps_its_scale_through_more_takes_and_gets_stages_from_a_refit(
@@ -67,7 +65,5 @@ def test_a_first_format_action_keeps_its_scale_through_more_takes_and_gets_stage
 
 def test_an_action_forgotten_in_the_first_format_can_be_taught_again():
     model = forget(with_recordings(Model.load(FOLDERS[0] / "fused.npz"), []), "squat")
-    later = ("stages", "stage_sums", "patience", "release", "refractory", "ceiling")
-    arrays = {name: array for name, array in model.arrays.items() if not name.endswith(later)}
-    model = teach("duck", shown("squat"), replace(model, arrays=migrated(1, "fused", arrays)))
+    model = teach("duck", shown("squat"), model)
     assert teach_helpers.heard(model, "squat", "come_here") == ["duck", "come_here"]

@@ -23,10 +23,10 @@ class NoScorer:
         assert not len(rows)
 
 
-def spot(a, b=None, refractory=0.0, **settings):
+def spot(a, b=None, **settings):
     """The events of two labels' scores at 10 Hz, as (phase, label, frame)."""
-    arrays = {"thresholds": np.full(2, 0.5, "f4"), "hold": np.array([0.2], "f4")}
-    arrays["refractory"] = np.full(2, refractory, "f4")
+    arrays = {"thresholds": np.full(2, 0.5, "f4"), "hold": np.full(2, 0.2, "f4")}
+    arrays["linger"] = arrays["hold"]
     model = Model("fused", ("a", "b"), bundled().features, arrays)
     rows = np.zeros(len(a), ROW)
     rows["stamp"] = times = np.arange(len(a)) / 10
@@ -45,16 +45,6 @@ def test_a_brief_dip_is_one_performance_and_a_long_one_two():
     high = [1.0] * 4
     assert len(spot([*high, 0.1, *high, 0, 0, 0, 0])) == 2
     assert len(spot([*high, *[0.55] * 4, *high, 0, 0, 0, 0])) == 4
-
-
-def test_a_rise_too_soon_after_a_start_is_the_same_performance_unless_all_was_quiet():
-    def labels(dip, refractory, b=None):
-        events = spot([*[1.0] * 4, *[dip] * 4, *[1.0] * 8, 0, 0, 0, 0], b, refractory)
-        return [label for phase, label, _ in events if phase == "start"]
-
-    assert labels(0.3, 1.2) == labels(0.3, 1.2, [0] * 9 + [0.6] * 7 + [0] * 4) == ["a"]
-    assert labels(0.3, 0.5) == labels(0.1, 1.2) == ["a", "a"]
-    assert labels(0.3, 1.2, [0] * 4 + [0.9] * 4 + [0] * 12)[:2] == ["a", "b"]
 
 
 def test_a_score_that_sinks_and_stays_over_the_threshold_does_not_start_again():
@@ -163,13 +153,13 @@ def test_a_frame_that_may_not_start_an_action_starts_none():
         assert recognizer.classifier.step(stamp, rows, spotter.WAIT) == []
 
 
-@pytest.mark.parametrize(("licence", "count"), [(spotter.WAIT, 1), (spotter.SILENCE, 0)])
-def test_a_performance_under_way_outlasts_a_wait_but_stays_silent_after_a_mute(licence, count):
+@pytest.mark.parametrize(("policy", "count"), [(spotter.WAIT, 1), (spotter.SILENCE, 0)])
+def test_a_performance_under_way_outlasts_a_wait_but_stays_silent_after_a_mute(policy, count):
     recognizer, wave = Recognizer(bundled()), script([Act("high_arm_wave", seconds=8.0)]).frames
     events = []
     for stamp, joints in zip(wave.stamps, wave.joints, strict=True):
         rows = recognizer.stream.step(stamp, np.ones(1, np.int64), joints[None])
-        events += recognizer.classifier.step(stamp, rows, licence if stamp < 6 else spotter.PUBLISH)
+        events += recognizer.classifier.step(stamp, rows, policy if stamp < 6 else spotter.PUBLISH)
     assert len(starts(events)) == count
 
 

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="single takes to remove, by the numbers that `inspect` shows",
     )
     add("-o", "--output", required=True, type=expanded, help="the model to change, or to write")
-    add("--base", help="a model or `bundled` to start from; default: the output")
+    add("--base", help="a model, `bundled` or `kard` to start from; default: the output")
     add("--live", action="store_true", help="swap the result into the running recogniser")
     add("--namespace", default="", help="that of the running recogniser")
     add("--force", action="store_true", help="replace a file at the output that is not the base")

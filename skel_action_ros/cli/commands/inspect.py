@@ -12,6 +12,7 @@ from skel_action_ros.cli.picture_output import check_picture
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.paths import expanded
 from skel_action_ros.settings.input import InputSettings
+from skel_action_ros.settings.recognition import BUNDLED_NAMES
 from skel_action_ros.text import listed, printable
 
 if TYPE_CHECKING:
@@ -19,11 +20,11 @@ if TYPE_CHECKING:
 
 _Report = tuple[dict[str, Any], list[tuple[str, str]]]  # for JSON, and as lines for people
 
-_TRAITS = {"sided": "sided", "one_armed": "one-armed"}  # in a model's `info`, and as shown
+_TRAITS = {"sided": "sided", "one_armed": "one-armed", "rivals": "rivals"}  # fields, as shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a recording, a model's .npz, or `bundled`")
+    parser.add_argument("path", metavar="PATH", help="a recording, a model, `bundled` or `kard`")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--draw", metavar="PNG", type=expanded, help="draw some of the frames")
     parser.add_argument("--force", action="store_true", help="replace the drawing's file")
@@ -34,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
     import zipfile
 
     path, picture = arguments.path, arguments.draw
-    if path == "bundled" or path.lower().endswith(".npz") or zipfile.is_zipfile(path):
+    if path in BUNDLED_NAMES or path.lower().endswith(".npz") or zipfile.is_zipfile(path):
         if picture:
             raise SkelActionError(f"{path} is a model, which cannot be drawn: leave --draw out")
         facts, lines = _model(path)
@@ -65,7 +66,8 @@ def _model(name: str) -> _Report:
         "settings": asdict(model.features),
         "has_skeletons": model.has_skeletons,
         "takes": takes,
-        "info": {key: value for key, value in model.info.items() if key != "recordings"},
+        **{key: getattr(model, key) for key in (*_TRAITS, "twins", "base")},
+        "data": [credit._asdict() for credit in model.credits],
     }
     held = "none"
     if model.has_skeletons:
@@ -74,10 +76,10 @@ def _model(name: str) -> _Report:
         ("model", model.source),
         ("method", model.method),
         ("labels", listed(model.labels)),
-        *((name, listed(own)) for key, name in _TRAITS.items() if (own := model.info.get(key))),
+        *((name, listed(own)) for key, name in _TRAITS.items() if (own := getattr(model, key))),
         *(("takes", f"{listed([label])}: {_ranges(numbers)}") for label, numbers in takes.items()),
         ("settings", ", ".join(f"{key} {value}" for key, value in asdict(model.features).items())),
-        *(("data", _source(source)) for source in model.info.get("data", ())),
+        *(("data", "; ".join(filter(None, credit))) for credit in model.credits),
         ("skeletons", held),
     ]
     return facts, lines
@@ -86,11 +88,6 @@ def _model(name: str) -> _Report:
 def _ranges(numbers: list[int]) -> str:
     runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0]))
     return ", ".join(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs)
-
-
-def _source(source: Any) -> str:
-    parts = source.values() if isinstance(source, dict) else [source]
-    return "; ".join(str(part) for part in parts if part)
 
 
 def _recording(path: Path, settings: InputSettings, picture: Path | None) -> _Report:

@@ -14,7 +14,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", metavar="LABEL", nargs="*", help="actions to add, or to add takes to")
     add("-o", "--output", required=True, type=expanded, help="the model to write, or to add to")
-    add("--base", help="a model or `bundled`; default: the output if it exists, else no actions")
+    add(
+        "--base",
+        help="a model, `bundled` or `kard`; default: the output, or else no actions",
+    )
     add(
         "--from",
         dest="recordings",
@@ -41,7 +44,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--takes", type=int, help="live takes of each label; default: 3, or 1 of --nothing")
     add("--countdown", type=float, default=3.0, help="seconds before a live take; default: 3")
     add("--live", action="store_true", help="with --from, swap it into the running recogniser")
-    add("--accept-collisions", action="store_true", help="go live even if an action collides")
+    add(
+        "--accept-collisions",
+        action="store_true",
+        help="use the model even if it collides",
+    )
     add("--namespace", default="", help="that of the running recogniser")
     add("--force", action="store_true", help="replace a file at the output that is not the base")
     add_settings(parser, InputSettings)

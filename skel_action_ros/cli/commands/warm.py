@@ -54,8 +54,6 @@ def _paper_scorers() -> None:
         "starts": np.array([0, 2]),
         "hidden": np.zeros((1, len(MEMORIES) + 1), np.float16),
         "output": np.zeros((1, 2), np.float32),
-        "thresholds": np.ones(1, np.float32),
-        "hold": np.ones(1, np.float32),
     }
     open_scorer(open_model("bundled", "tensor"), 1)
     open_scorer(Model("ammd", ("action",), FeatureSettings(), least), 1)

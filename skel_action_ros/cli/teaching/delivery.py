@@ -14,6 +14,7 @@ from skel_action_ros.paths import expanded
 from skel_action_ros.recognize.model import Model, model_path, read_description
 from skel_action_ros.ros.installed import require_ros
 from skel_action_ros.settings.nodes import CLASSIFIER_NODE
+from skel_action_ros.settings.recognition import BUNDLED_NAMES
 from skel_action_ros.text import listed
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def choose_base(
             return base
         raise SkelActionError(f"{error}; or add --force to replace it") from None
     if base is None or model_path(base).resolve() == output.resolve():
-        return output.absolute() if str(output) == "bundled" else output
+        return output.absolute() if str(output) in BUNDLED_NAMES else output
     if not force:
         raise SkelActionError(
             f"{output} exists, and would be replaced by a model built on {base}: "

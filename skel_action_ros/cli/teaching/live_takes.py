@@ -12,7 +12,7 @@ from skel_action_ros.body import ids
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.joints import LEFT_HAND, RIGHT_HAND
 from skel_action_ros.body.recording import Recording
-from skel_action_ros.cli.teaching.take_backup import Safekeeping
+from skel_action_ros.cli.teaching.take_backup import TakeBackup
 from skel_action_ros.cli.terminal import Terminal
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.teaching.agreement import odd_takes
@@ -32,7 +32,7 @@ _TRIES = 3  # failed takes in a row
 _NOTHING = 8.0  # seconds in a take of nothing
 
 
-class Sitting:
+class LiveTakes:
     """The teacher is `person`, or else whoever is nearest and faces the camera.
 
     They stay the teacher for as long as they are in view. Once a take has begun, only somebody in
@@ -43,11 +43,11 @@ class Sitting:
         self,
         link: "TeachingLink",
         terminal: Terminal,
-        safe: Safekeeping,
+        safe: TakeBackup,
         person: int | None,
         countdown: float,
     ) -> None:
-        self._link, self._terminal, self._safe = link, terminal, safe
+        self._link, self._terminal, self._backup = link, terminal, safe
         self._person, self._countdown = person, countdown
         self._teacher: int | None = None
         self._seen_at = self._place = math.nan, math.nan  # theirs: lately, and at the last GO
@@ -64,7 +64,7 @@ class Sitting:
             question = f"Take {index + 1} looks unlike the others. Do it again? Yes in {_ASK:.0f} s"
             if self._terminal.attended and self._terminal.agrees(question, True, _ASK):
                 earlier, takes[index] = takes[index], self._take(label, f"Take {index + 1} again")
-                self._safe.drop(earlier)
+                self._backup.drop(earlier)
         return agreeing(takes)
 
     def nothing(self, count: int) -> list[Recording]:
@@ -85,7 +85,7 @@ class Sitting:
                     raise
                 self._terminal.say(f"{error}. Once more.")
             else:
-                self._safe.keep(take)
+                self._backup.keep(take)
                 start, end = take.spans[0][:2] if take.spans else take.frames.stamps[[0, -1]]
                 self._terminal.say(f"{name}: got it, {end - start:.1f} s")
                 return take

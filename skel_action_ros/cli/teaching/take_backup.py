@@ -11,7 +11,7 @@ from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.recordings import write_recordings
 
 
-class Safekeeping:
+class TakeBackup:
     """A folder of skeleton CSV beside the output; on a full disk, among the temporary files."""
 
     def __init__(self, output: Path, warn: Callable[[str], None]) -> None:

@@ -9,11 +9,11 @@ from pathlib import Path
 from skel_action_ros.body import ids
 from skel_action_ros.cli.model_output import Output
 from skel_action_ros.cli.teaching import delivery
-from skel_action_ros.cli.teaching.live_takes import Sitting
-from skel_action_ros.cli.teaching.take_backup import Safekeeping
+from skel_action_ros.cli.teaching.live_takes import LiveTakes
+from skel_action_ros.cli.teaching.take_backup import TakeBackup
 from skel_action_ros.cli.terminal import Terminal
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.learn.fused.fused_model import labels_of
+from skel_action_ros.learn.fused.fit import labels_of
 from skel_action_ros.learn.teaching import teach
 from skel_action_ros.learn.teaching.sources import recordings_in, takes_in
 from skel_action_ros.settings.input import InputSettings
@@ -35,7 +35,7 @@ class Lesson:
         known = labels_of(self._model)
         self._labels = teach.clean_labels(arguments.labels, known) if arguments.labels else []
         self._troubles: list[str] = []
-        self._safe = Safekeeping(path, self._terminal.warn)
+        self._backup = TakeBackup(path, self._terminal.warn)
         self._sided = teach.clean_labels(arguments.sided, self._labels) if arguments.sided else []
         for label in sorted({*self._sided} - {*self._labels}):
             raise SkelActionError(f"--sided names {label!r}, which is not being taught")
@@ -43,7 +43,7 @@ class Lesson:
             teach.check_has_actions(self._model)
         else:
             teach.clean_labels([*known, *self._labels], known)  # not too many
-        for label in self._model.info.get("sided", ()):
+        for label in self._model.sided:
             if arguments.either_side and label in self._labels:
                 self._terminal.warn(f"{label} stays sided: to change that, forget it first")
 
@@ -56,10 +56,12 @@ class Lesson:
         else:
             for label, takes in takes_in(recordings, self._labels, self._person).items():
                 self._adopt(teach.add_takes(self._model, takes, self._ask_sided(label)))
-        if not arguments.live:
+        if not arguments.live and not self._output.path.exists():
             delivery.save(self._model, self._output, self._terminal)
             return
-        path = self._save_for_going_live()
+        path = self._save_if_agreed()
+        if not arguments.live:
+            return
         with delivery.connect(arguments.namespace) as link:
             delivery.check_actions(link, self._model.labels, arguments.namespace)
             delivery.go_live(link, path, self._labels, self._terminal)
@@ -78,14 +80,14 @@ class Lesson:
             terminal.say(f"The recogniser on {host} is muted until this ends.")
             terminal.say(f"It will then use {self._output.path}, which starts from {start}.")
             self._sided = list(filter(self._ask_sided, self._labels))
-            sitting = Sitting(link, terminal, self._safe, self._person, arguments.countdown)
+            prompts = LiveTakes(link, terminal, self._backup, self._person, arguments.countdown)
             if arguments.nothing:
-                self._adopt(teach.add_nothing(self._model, sitting.nothing(arguments.takes or 1)))
+                self._adopt(teach.add_nothing(self._model, prompts.nothing(arguments.takes or 1)))
             for label in self._labels:
                 terminal.say("")
-                takes = sitting.takes(label, arguments.takes or _TAKES)
+                takes = prompts.takes(label, arguments.takes or _TAKES)
                 self._adopt(teach.add_takes(self._model, takes, label in self._sided))
-            delivery.go_live(link, self._save_for_going_live(), self._labels, terminal)
+            delivery.go_live(link, self._save_if_agreed(), self._labels, terminal)
 
     def _ask_sided(self, label: str) -> bool:
         if self._arguments.sided is not None:
@@ -102,15 +104,20 @@ class Lesson:
         for trouble in taught.troubles:
             self._terminal.warn(trouble)
 
-    def _save_for_going_live(self) -> Path:
+    def _save_if_agreed(self) -> Path:
         """A model that is held back spares the output too, which the next launch may load."""
         arguments, terminal, output = self._arguments, self._terminal, self._output
         agreed = not self._troubles or arguments.accept_collisions
-        agreed = agreed or terminal.agrees("Put it live in spite of that?", False)
+        agreed = agreed or terminal.agrees("Use it in spite of that?", False)
         if not agreed and output.path.exists():
             output = delivery.unused(output.path.with_stem(f"{output.path.stem}_colliding"))
         path = delivery.save(self._model, output, terminal)
-        self._safe.release()
+        self._backup.release()
+        if not agreed and arguments.recordings and not arguments.live:
+            raise SkelActionError(
+                f"{self._output.path} is left as it was, and the new model is {path}; "
+                "to replace it anyway, add --accept-collisions"
+            )
         if not agreed:
             raise SkelActionError(
                 f"{path} is held back, and the recogniser keeps its model; to use it anyway: "
@@ -124,16 +131,16 @@ class Lesson:
         try:
             yield
         finally:
-            self._safe.tidy()
+            self._backup.tidy()
             self._terminal.status("")
-            if self._safe.folders:
+            if self._backup.folders:
                 self._terminal.say(f"Your takes are kept. To use them: {self._resumption()}")
 
     def _resumption(self) -> str:
-        arguments, labels = self._arguments, self._safe.labels
+        arguments, labels = self._arguments, self._backup.labels
         sided = [label for label in labels if label in self._sided]
         words = ["skel-action", "teach", *(labels or ["--nothing"])]
-        words += ["--from", *map(str, self._safe.folders), "-o", str(self._output.path), "--live"]
+        words += ["--from", *map(str, self._backup.folders), "-o", str(self._output.path), "--live"]
         words += ["--sided", *sided] if sided else ["--either-side"] if labels else []
         words += ["--base", arguments.base] if arguments.base else []
         words += ["--namespace", arguments.namespace] if arguments.namespace else []

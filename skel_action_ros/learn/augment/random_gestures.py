@@ -19,7 +19,7 @@ _BUSY[[4, 5, 7, 8]] = (0.4, 0.35, -0.3), (0.6, 0, 0.3), (0.4, -0.35, -0.3), (0.6
 _SHARES = np.array([0.3, 0.6, 0.8, 0.1, 0.15])  # of the visits in which each part takes part
 
 
-def flailing(seconds: float, seed: int) -> Frames:
+def random_gestures(seconds: float, seed: int) -> Frames:
     """People who throw their limbs about in bouts, one person after another."""
     rng = np.random.default_rng([7, seed])
     times = np.arange(0, _VISIT, 1 / _RATE)

@@ -10,9 +10,11 @@ from scipy.spatial.distance import cdist
 
 from skel_action_ros.arrays import F32, Array
 from skel_action_ros.body.joints import JOINT_COUNT, LOWER_LEGS, NECK, PARTS, REST, TORSO
+from skel_action_ros.learn.alignment import BACKGROUND, SAME, UNSURE
 from skel_action_ros.learn.augment.bones import REST_DIRECTIONS, assembled, directions, drift
-from skel_action_ros.learn.examples import UNSURE, Example
+from skel_action_ros.learn.examples import Example
 from skel_action_ros.synthetic.tracker import with_glitches
+from skel_action_ros.synthetic.webcam import seen_by_webcam
 
 # Standard deviations.
 PACE = 0.15  # of the logarithm of speed, once over seconds and once within an action
@@ -67,6 +69,12 @@ def glitched(example: Example, rng: Generator) -> Example:
     """The same from a worse tracker."""
     times, joints = example.times - example.times[0], example.joints.astype(float)
     joints = with_glitches(rng, times, joints, rng.exponential(_GLITCHES))
+    return replace(example, joints=joints.astype(np.float32))
+
+
+def through_webcam(example: Example, rng: Generator) -> Example:
+    """The same from a tracker that guesses depth from one image."""
+    joints = seen_by_webcam(rng, example.times, example.joints)
     return replace(example, joints=joints.astype(np.float32))
 
 
@@ -134,11 +142,29 @@ def find_loop(example: Example, take: int) -> tuple[int, int] | None:
     return (int(frames[first]), int(frames[last])) if seams[first, last] < _SEAM else None
 
 
+def moves(example: Example, loop: tuple[int, int]) -> bool:
+    """Whether a loop goes round, and is no hold."""
+    postures = _postures(example)[slice(*loop)]
+    return bool(np.linalg.norm(postures - np.median(postures, axis=0), axis=2).max() > SAME)
+
+
+def frozen(example: Example, take: int, rng: Generator) -> Example:
+    """A take that stops dead on its way, after which it is no action."""
+    stop = int(rng.choice(np.flatnonzero(example.takes == take)))
+    first = np.searchsorted(example.times, example.times[example.takes == take][0] - _HISTORY)
+    still = np.arange(1, 15 * _HISTORY) / 15
+    frames = np.r_[first : stop + 1, np.full(len(still), stop)]
+    copy = example.at(frames, np.r_[example.times[first : stop + 1], example.times[stop] + still])
+    copy.takes[-len(still) :] = -1
+    copy.targets[-len(still) :] = np.where(still < _LOOP, UNSURE, BACKGROUND)
+    return copy
+
+
 def prolonged(example: Example, loops: Collection[tuple[int, int]], rng: Generator) -> Example:
     """The same, with each of `loops` going on, and scoring, for a few seconds more."""
     order, done, targets = [], 0, example.targets.copy()
     for first, last in sorted(loops):
-        repeats = 1 + int(rng.uniform(1, 5) / (example.times[last] - example.times[first]))
+        repeats = 1 + int(rng.uniform(1, 8) / (example.times[last] - example.times[first]))
         order += [*range(done, last), *list(range(first, last)) * repeats]
         done, targets[first:last] = last, example.takes[first]
     frames = np.array([*order, *range(done, len(example.times))])

@@ -171,13 +171,12 @@ def evaluate_model(
     recordings = _chosen(dataset, settings.labels)
     present = _labels(recordings)
     known = set(recognizer.classifier.spotting.actions or model.labels)
-    sources = [source for source in model.info.get("data", ()) if isinstance(source, dict)]
     result = Evaluation(
         dataset,
         model.method,
         model=model.source,
         unknown=tuple(sorted(present - known)),
-        trained_on=any(source.get("name") == dataset.name for source in sources),
+        trained_on=any(credit.name == dataset.name for credit in model.credits),
     )
     by_events = settings.score == "events" or (
         settings.score == "auto" and not _trimmed(recordings)

@@ -1,83 +1,83 @@
-"""The blank model: an encoder, and the statistics of movement that is no action.
+"""How much each action looks like everyday movement.
 
-Every fused model starts from it, which is why one taught from two takes is quiet. All of its
-movement is synthetic, so it holds nobody's data and no dataset's people.
+The fit knows everyday movement only by its second moments, in which a rare look-alike hardly
+shows. So the package also keeps the episodes of synthetic everyday movement that are most like
+gestures, and plays them to a model.
 """
 
-from collections.abc import Collection, Iterator
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.random import Generator
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from skel_action_ros import synthetic
-from skel_action_ros.arrays import F32, I64
+from skel_action_ros.arrays import I64, Array, Records
 from skel_action_ros.body.frames import Frames
-from skel_action_ros.body.recording import Recording
-from skel_action_ros.learn.augment.random_gestures import flailing
-from skel_action_ros.learn.augment.variation import varied
-from skel_action_ros.learn.examples import Example, examples_of
-from skel_action_ros.learn.fused import ridge
-from skel_action_ros.learn.fused.coding import Coder
-from skel_action_ros.learn.fused.projection import draw_projection
+from skel_action_ros.body.joints import JOINT_COUNT, TORSO
+from skel_action_ros.features.stream import extract
+from skel_action_ros.learn.examples import APART, PLACE, Example
+from skel_action_ros.learn.fused import blank
+from skel_action_ros.recognize.classifier import Classifier
+from skel_action_ros.recognize.fused.encoder import UNITS
 from skel_action_ros.recognize.model import BUNDLED, Model
 from skel_action_ros.settings.features import FeatureSettings
-from skel_action_ros.synthetic import habits
 
 PATH = BUNDLED / "everyday.npz"
-NO_LABEL = "nothing"  # a model file needs one; this model has no head
 
-# In the unit of all weights: one second of one take, of an action that has only that take.
-PENALTY = 0.03
-EVERYDAY_WEIGHT = 100.0
-FLAILING_WEIGHT = 20.0
-
-_RATES = (30, 15, 15)  # Hz
-_EVERY = 6  # steps of the encoder between examples
-
-
-def blank() -> Model:
-    """The blank model that the package ships."""
-    return Model.load(PATH)
+# Minutes to search of each kind: the most of those that gestures are taken for.
+_MINUTES = {
+    "standing": 7, "talking": 11, "handling": 18, "working": 7, "reaching": 29, "seated": 7,
+    "hand_to_head": 39, "walking": 29, "sitting_down": 19, "stooping": 19,
+}  # fmt: skip
+_EPISODES = 500
+_BEFORE, _FRAMES = 20, 45  # frames of an episode: up to its most striking one, and in all
+_UNIT = 1 / 80  # metres of a stored joint
+_LASTS = 3  # frames for which a score must hold
+_LIKEST = 10  # episodes whose scores are averaged
 
 
-def build(hours: float = 12.0, without: Collection[str] = ()) -> Model:
-    """Make the blank model anew from `hours` of everyday movement, and a third as much flailing."""
-    data = [{"name": "synthetic everyday movement", "credit": "", "licence": "Apache-2.0"}]
-    projection = draw_projection(without=without)
-    model = Model("fused", (NO_LABEL,), FeatureSettings(), projection, {"data": data})
-    wild = _codes(model, flailing(hours * 1200, 0), np.random.default_rng(0))
-    shares = np.array([kind.share for kind in habits.KINDS.values()])
-    weights = [*(EVERYDAY_WEIGHT * shares / shares.sum()), FLAILING_WEIGHT]
-    sums = ridge.Sums.empty(0, PENALTY)
-    for codes, weight in zip(chain(_each_kind(model, hours), [wild]), weights, strict=True):
-        sums.add(codes, np.full(len(codes), weight / len(codes)), np.zeros((len(codes), 0)))
-    return replace(model, arrays=projection | ridge.stored(sums.factor()))
+def likeness(model: Model) -> tuple[Array, list[str]]:
+    """For each label, its score on the episodes most like it, and the kind of the likest."""
+    rows, starts, kinds = _episodes(model.features)
+    lasting = minimum_filter1d(Classifier(model).score(rows), _LASTS, axis=0)
+    peaks = np.maximum.reduceat(lasting, starts)
+    likest = [synthetic.KINDS[kind] for kind in kinds[peaks.argmax(axis=0)]]
+    return np.sort(peaks, axis=0)[-_LIKEST:].mean(axis=0), likest
 
 
-def encoded(
-    model: Model, frames: Frames, rng: Generator, every: int = _EVERY
-) -> Iterator[tuple[Example, I64, F32]]:
-    """Each track in `frames`, and the frame and code of each `every`-th step in it.
-
-    It is varied first, or a model would learn only that the synthetic person's build means nothing.
-    """
-    examples = examples_of([Recording("", frames)], model.features)
-    coder = Coder(model, examples[0])
-    for example in (varied(example, rng) for example in examples):
-        picked, codes, _ = coder.encode(example, every, rng)
-        yield example, picked, codes
+def build(model: Model) -> dict[str, Any]:
+    """The arrays of `PATH`: episodes end to end, chosen with the encoder of `model`."""
+    found = sorted(_candidates(model), key=lambda candidate: -candidate[0])[:_EPISODES]
+    times = np.array([episode.times for _, _, episode in found])
+    joints = np.array([e.joints - e.joints[0, TORSO] for _, _, e in found])
+    return {
+        "stamps": np.diff(times, prepend=times[:, :1] - APART).cumsum().astype(np.float32),
+        "joints": np.rint(joints / _UNIT).clip(-127, 127).astype(np.int8),
+        "kinds": np.array([kind for _, kind, _ in found], np.int8),
+    }
 
 
-def _each_kind(model: Model, hours: float) -> Iterator[F32]:
-    """The codes of an equal time at each kind of everyday movement."""
-    seconds = 3600 * hours / len(synthetic.KINDS) / len(_RATES)
-    for number, kind in enumerate(synthetic.KINDS):
-        rng, seeds = np.random.default_rng(number), enumerate(_RATES, number * len(_RATES))
-        runs = (synthetic.everyday(seconds, seed, rate, [kind]) for seed, rate in seeds)
-        yield np.vstack([_codes(model, frames, rng) for frames in runs])
+@lru_cache(1)
+def _episodes(features: FeatureSettings) -> tuple[Records, I64, Array]:
+    """The rows of all episodes, the first row of each, and its kind."""
+    with np.load(PATH) as file:
+        stamps, joints, kinds = file["stamps"].astype(float), file["joints"], file["kinds"]
+    joints = joints.reshape(-1, JOINT_COUNT, 3) * _UNIT + PLACE
+    rows = extract(Frames.of_person(stamps, joints), features)
+    return rows, np.searchsorted(rows["stamp"], stamps[::_FRAMES]), kinds
 
 
-def _codes(model: Model, frames: Frames, rng: Generator) -> F32:
-    return np.vstack([codes for *_, codes in encoded(model, frames, rng)])
+def _candidates(model: Model) -> Iterator[tuple[float, int, Example]]:
+    """Episodes around moments that are far both from standing about and from the seconds before."""
+    for kind, name in enumerate(synthetic.KINDS):
+        rng = np.random.default_rng(kind)
+        frames = synthetic.everyday(60 * _MINUTES[name], 200 + kind, 15, [name])
+        for example, picked, codes in blank.encoded(model, [frames], rng, every=1):
+            recent, past = codes[:, UNITS : 2 * UNITS], codes[:, -UNITS:]
+            striking = np.linalg.norm(recent, axis=1) * np.linalg.norm(recent - past, axis=1)
+            for peak in np.flatnonzero(striking == maximum_filter1d(striking, 2 * _FRAMES - 1)):
+                first = picked[peak] - _BEFORE
+                if 0 <= first <= len(example.times) - _FRAMES:
+                    yield striking[peak], kind, example.at(slice(first, first + _FRAMES))

@@ -7,7 +7,7 @@ import numpy as np
 from skel_action_ros import synthetic
 from skel_action_ros.arrays import F32, Array
 from skel_action_ros.features.stream import extract
-from skel_action_ros.learn.augment.random_gestures import flailing
+from skel_action_ros.learn.augment.random_gestures import random_gestures
 from skel_action_ros.recognize.fused.encoder import ARM_UNITS, CODE, CONTEXT, UNITS, Encoder
 from skel_action_ros.recognize.fused.inputs import INPUTS, REGIONS
 from skel_action_ros.recognize.model import Model
@@ -68,7 +68,7 @@ def draw_projection(seed: int = 0, without: Collection[str] = ()) -> dict[str, A
         "centre": np.zeros(CODE, np.float32),
     }
     calm = extract(synthetic.everyday(600, 0, rate=15), FeatureSettings())
-    wild = extract(flailing(600, 0), FeatureSettings())
+    wild = extract(random_gestures(600, 0), FeatureSettings())
     drive = np.vstack([encoder_of(arrays).encode(rows)[2] for rows in (calm, wild)]) @ weights
     spread = drive.std(axis=0) + 1e-6
     arrays["projection"][:] = weights / spread

@@ -14,7 +14,8 @@ from scipy.linalg import blas, lapack
 from skel_action_ros.arrays import F32, Array
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.recognize.fused.encoder import CODE
-from skel_action_ros.recognize.model import TRAINING, Model
+from skel_action_ros.recognize.model import Model
+from skel_action_ros.recognize.model_file import TRAINING
 
 SIZE = CODE + 1
 

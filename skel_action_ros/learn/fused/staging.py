@@ -9,14 +9,14 @@ import numpy as np
 from scipy.linalg import blas, solve
 
 from skel_action_ros.arrays import F32, Array
-from skel_action_ros.learn.fused.lessons import Batch
+from skel_action_ros.learn.fused.batches import Batch
 from skel_action_ros.recognize.fused.encoder import CODE, UNITS
 from skel_action_ros.recognize.fused.stages import SHAPE, STAGES
 from skel_action_ros.recognize.model import Model
 
 _MIDDLES = np.linspace(0.1, 0.81, STAGES, dtype=np.float32)  # of the stages, in progress
 _WIDTH = 0.048  # a standard deviation, likewise
-_CONTRAST = 0.3  # of the mean target of an action's stages, taken off each
+CONTRAST = 0.3  # of the mean target of an action's stages, taken off each
 _PART = np.ix_(*2 * [np.r_[:UNITS, CODE]])
 
 
@@ -32,17 +32,18 @@ def sums_of(batch: Batch, labels: int) -> F32:
 
 
 def fitted(
-    model: Model, before: F32, gram: F32, added: F32, twins: Sequence[tuple[int, int]]
+    model: Model, known: int, before: F32, gram: F32, added: F32, twins: Sequence[tuple[int, int]]
 ) -> dict[str, Array]:
     """The model's arrays with the sums `added`, which took its Gram matrix `before` to `gram`.
 
     A stage should score below 0 in the others, so that one posture does not pass for them all.
     """
     heads = model.arrays["stages"].reshape(-1, SHAPE[1])
-    wanted = added - _CONTRAST * added.mean(axis=1, keepdims=True)
+    wanted = added - CONTRAST * added.mean(axis=1, keepdims=True)
     moments = blas.ssymm(1.0, before[_PART], heads.T).T.reshape(-1, *SHAPE) + wanted
     sums = model.arrays["stage_sums"] + added
-    staged = model.arrays["patience"] > 0  # format 1 kept nothing to fit an action's stages from
+    staged = model.arrays["stage_sums"].any(axis=(1, 2))
+    staged[known:] = True  # but format 1 kept nothing to fit an action's stages from
     for totals, new in ((moments, wanted), (sums, added)):
         for a, b in (pair for pair in twins if staged[pair[0]]):
             totals[a] = totals[b] = totals[a] + new[b]

@@ -16,9 +16,10 @@ from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.features.stream import extract
-from skel_action_ros.learn.augment.random_gestures import flailing
+from skel_action_ros.learn.alignment import BACKGROUND, UNSURE
+from skel_action_ros.learn.augment.random_gestures import random_gestures
 from skel_action_ros.learn.augment.variation import varied
-from skel_action_ros.learn.examples import BACKGROUND, UNSURE, Example, examples_of
+from skel_action_ros.learn.examples import Example, examples_of
 from skel_action_ros.learn.papers.network import SigmoidNetwork
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.papers.readout import MEMORIES, NetworkScorer
@@ -27,7 +28,7 @@ from skel_action_ros.settings.features import FeatureSettings
 HIDDEN = 64
 THRESHOLD, HOLD, LINGER = 0.85, 0.15, 0.3  # a score, then seconds
 VARIANTS = 120  # takes of each label, real and varied, that the fit would like
-EVERYDAY, FLAILING = 4000.0, 1000.0  # seconds of synthetic background
+EVERYDAY, GESTURES = 4000.0, 1000.0  # seconds of synthetic background
 UPDATES = 8000  # of the network
 
 # The examples' steps are thinned to about this many seconds' worth, which bounds the memory.
@@ -72,7 +73,7 @@ def unrelated(labels: Sequence[str]) -> Iterator[Frames]:
     kinds = [kind for kind in synthetic.KINDS if words.isdisjoint(_NAMED_BY.get(kind, ()))]
     for seed in range(5):
         yield synthetic.everyday(EVERYDAY / 5, seed, (30, 15)[seed % 2], kinds)
-        yield flailing(FLAILING / 5, seed)
+        yield random_gestures(GESTURES / 5, seed)
 
 
 def gather_steps(
@@ -136,7 +137,7 @@ def with_network(draft: Model, steps: Steps, projection: Array | None = None) ->
         "hidden": hidden.astype(np.float16),
         "output": output[network.classes_ != BACKGROUND].astype(np.float32),
         "thresholds": np.full(len(draft.labels), THRESHOLD, np.float32),
-        "hold": np.array([HOLD], np.float32),
+        "hold": np.full(len(draft.labels), HOLD, np.float32),
         "linger": np.full(len(draft.labels), LINGER, np.float32),
     }
     return replace(draft, arrays=draft.arrays | arrays)

@@ -10,7 +10,7 @@ from skel_action_ros.arrays import F32, Array, Records
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.features.stream import extract
 from skel_action_ros.features.tensor import TENSORS
-from skel_action_ros.learn.examples import BACKGROUND
+from skel_action_ros.learn.alignment import BACKGROUND
 from skel_action_ros.learn.papers.codebook import Histograms
 from skel_action_ros.learn.papers.dca import DiscriminantCorrelation
 from skel_action_ros.learn.papers.readout import (

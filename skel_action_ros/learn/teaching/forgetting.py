@@ -3,17 +3,16 @@
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.archive import recordings_of, with_recordings
-from skel_action_ros.learn.fused.fused_model import only
-from skel_action_ros.learn.teaching import lineage
-from skel_action_ros.learn.teaching.teach import clean_labels, open_base
-from skel_action_ros.recognize.model import Model, read_description
+from skel_action_ros.learn.fused.fit import only
+from skel_action_ros.learn.teaching.refit import refit
+from skel_action_ros.learn.teaching.teach import OWN_TAKES, clean_labels, open_base
+from skel_action_ros.recognize.model import STRIPPED, Model, read_description
 from skel_action_ros.text import listed
 
 
@@ -40,18 +39,14 @@ def forget(model: Model | str | Path, *labels: str, takes: Collection[int] = ())
             "or teach another action first"
         )
     kept = [rest for r in recordings if (rest := _cut_out(r, gone))]
-    info: dict[str, Any] = model.info | {"taught": True}
-    if info.get("base") == lineage.STRIPPED:
-        return with_recordings(lineage.without(replace(model, info=info), gone), kept)
-    if info.get("base") == lineage.BUNDLED:
-        info["forgotten"] = sorted({*info.get("forgotten", ()), *gone})
-    info["data"] = [s for s in info.get("data", ()) if kept or s != lineage.OWN_TAKES]
-    return lineage.refit(only(replace(model, info=info), {*model.labels} - gone), kept)
+    credits = tuple(credit for credit in model.credits if kept or credit != OWN_TAKES)
+    model = only(replace(model, credits=credits), {*model.labels} - gone)
+    return with_recordings(model, kept) if model.base == STRIPPED else refit(model, kept)
 
 
 def _other_than(takes: Collection[int], model: Model) -> list[Recording]:
     recordings = dict(enumerate(recordings_of(model), 1))
-    if takes and model.info.get("base") == lineage.STRIPPED:
+    if takes and model.base == STRIPPED:
         raise SkelActionError(
             f"{model.source} cannot be fitted again without a take: forget the whole action"
         )
@@ -65,9 +60,7 @@ def _other_than(takes: Collection[int], model: Model) -> list[Recording]:
 def _founded(model: Model, recordings: Collection[Recording]) -> set[str]:
     """The labels that the recordings, or the model's base, have examples of."""
     labels = {span.label for recording in recordings for span in recording.spans}
-    if model.info.get("base") == lineage.BUNDLED:
-        labels |= {*read_description(lineage.BUNDLED).labels} - {*model.info.get("forgotten", ())}
-    return labels
+    return labels | {*model.inherited} & {*read_description(model.base).labels}
 
 
 def _cut_out(recording: Recording, labels: Collection[str]) -> Recording | None:

@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skel_action_ros.arrays import F32
 from skel_action_ros.body.recording import Recording
-from skel_action_ros.learn.fused.fused_model import retained
-from skel_action_ros.learn.teaching.trial import peaks_on
+from skel_action_ros.learn.augment.variation import varied
+from skel_action_ros.learn.fused import everyday
+from skel_action_ros.learn.fused.fit import labels_of
+from skel_action_ros.learn.hearing import Hearing, takes_of
 from skel_action_ros.recognize.model import Model
 
-REPLAYS = 12
+COPIES = 12
 
-_TOO_NEAR = 0.45  # another action's score on the takes, as a share of the taught one's
-_COSTLY = 0.1  # the share of its read-out that another action may lose to the taught one
-_TOO_USUAL = 0.26  # a likeness that nearly doubles the least threshold
+_COSTLY = 0.25  # the share of its response that another action may lose to the taught one
+_TOO_USUAL = 1.0  # a score on everyday movement, as a share of the threshold
 
 
 class Near(NamedTuple):
@@ -23,8 +25,7 @@ class Near(NamedTuple):
 
     name: str
     score: float
-    collides: bool
-    loss: float = 0.0  # the share of an action's own read-out that the teaching took
+    loss: float = 0.0  # the share of an action's own response that the teaching took
 
 
 @dataclass(frozen=True)
@@ -33,36 +34,40 @@ class Separation:
 
     label: str
     threshold: float
-    score: float  # the median over varied replays of the takes
-    recognised: int  # of the REPLAYS
-    action: Near | None  # with its score on those replays
+    takes: tuple[int, int]  # those that give one right event, and all
+    score: float  # the median over varied copies of the takes
+    recognised: int  # of the COPIES
+    action: Near | None  # with its score on those copies
     everyday: Near  # with the label's score on it
+    faults: tuple[str, ...]  # in the takes of this action or another
 
     @property
-    def trouble(self) -> str:
-        """What the action collides with and what to do, or nothing if it stands apart."""
-        if self.action and self.action.collides:
-            return (
-                f"{self.label} collides with {self.action.name}: make the two differ more, "
-                "or forget one"
+    def troubles(self) -> list[str]:
+        """What is wrong and what to do, or nothing if the action stands apart."""
+        found = list(self.faults)
+        if self.action and self.action.loss > _COSTLY and not found:
+            found.append(
+                f"{self.label} collides with {self.action.name}, which may now be missed: "
+                "make the two differ more, or forget one"
             )
-        if self.everyday.collides:
-            return (
+        if self.everyday.score > _TOO_USUAL * self.threshold:
+            found.append(
                 f"{self.label} collides with everyday movement ({self.everyday.name}): make it "
                 "larger or less usual"
             )
-        if 2 * self.recognised < REPLAYS:
-            return (
-                f"{self.label} scores too low on its own takes to be recognised reliably: make it "
-                "larger, add takes, or forget a take of nothing that is like it"
+        if 2 * self.recognised < COPIES and not found:
+            found.append(
+                f"{self.label} is recognised only if done exactly as taught: make it larger, add "
+                "takes, or forget a take of nothing that is like it"
             )
-        return ""
+        return found
 
     def __str__(self) -> str:
         lines = [
-            f"{self.label}: {'collides' if self.trouble else 'well separated'}; "
+            f"{self.label}: {'collides' if self.troubles else 'well separated'}; "
             f"it fires above {self.threshold:.2f}",
-            f"  its takes, varied   {self.score:.2f}  {self.recognised} of {REPLAYS} recognised",
+            "  its takes                 {} of {} give one right event".format(*self.takes),
+            f"  its takes, varied   {self.score:.2f}  {self.recognised} of {COPIES} recognised",
             f"  everyday movement   {self.everyday.score:.2f}",
         ]
         if self.everyday.score >= 0.01:
@@ -74,28 +79,42 @@ class Separation:
         return "\n".join(lines)
 
 
-def separation(model: Model, label: str, takes: Sequence[Recording], before: Model) -> Separation:
-    """Judge `label` in `model`, which is `before` with `takes` added."""
-    row, thresholds = model.labels.index(label), model.arrays["thresholds"]
-    peaks = peaks_on(model, takes, label, REPLAYS)
-    recognised = (peaks[:, row] > thresholds[row]) & (peaks.argmax(axis=1) == row)
-    scores = np.median(peaks, axis=0)
-
-    losses = 1 - retained(model, before)
-    nearness = scores / max(_TOO_NEAR * scores[row], thresholds.min() / 2)
-    nearness = np.maximum(nearness, losses / _COSTLY)
+def separation(
+    model: Model, takes: Sequence[Recording], before: Model, faults: Sequence[str]
+) -> Separation:
+    """Judge an action in `model`, which is `before` with its `takes` added."""
+    label, own = takes[0].spans[0].label, takes_of(model, takes)
+    row, rng = model.labels.index(label), np.random.default_rng(1)
+    copies = [varied(own[number % len(own)], rng) for number in range(COPIES)]
+    hearing = Hearing(model, [*copies, *own])
+    right = [heard == [label] for heard in hearing.events(model)]
+    scores, losses = np.median(hearing.peaks()[:COPIES], axis=0), 1 - retained(model, before)
+    nearness = np.maximum(scores / model.arrays["thresholds"], losses / _COSTLY)
     nearness[row] = -1
     rival = int(nearness.argmax())
-    collides = bool(nearness[rival] > 1)
-    action = Near(model.labels[rival], float(scores[rival]), collides, float(losses[rival]))
-
-    likeness = next(entry for entry in model.info["likeness"] if entry["label"] == label)
-    everyday = Near(likeness["kind"], likeness["score"], likeness["score"] > _TOO_USUAL)
+    action = Near(model.labels[rival], float(scores[rival]), float(losses[rival]))
+    likeness, kinds = everyday.likeness(model)
     return Separation(
         label,
-        float(thresholds[row]),
+        float(model.arrays["thresholds"][row]),
+        (sum(right[COPIES:]), len(own)),
         float(scores[row]),
-        int(recognised.sum()),
+        sum(right[:COPIES]),
         action if nearness[rival] > 0.1 else None,
-        everyday,
+        Near(kinds[row], float(likeness[row])),
+        tuple(faults),
     )
+
+
+def retained(model: Model, before: Model) -> F32:
+    """For each label, its read-out along its prototypes as a share of that in `before`.
+
+    This needs no takes, so it serves for the bundled actions too.
+    """
+    shares = np.ones(len(model.labels), np.float32)
+    for old, label in enumerate(labels_of(before)):
+        row = model.labels.index(label)
+        along = before.arrays["prototypes"][old].sum(axis=0, dtype=np.float32)
+        earlier = max(along @ before.arrays["head"][old, :-1], 1e-9)
+        shares[row] = along @ model.arrays["head"][row, :-1] / earlier
+    return shares

@@ -7,34 +7,31 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from skel_action_ros import synthetic
 from skel_action_ros.body import ids
 from skel_action_ros.body.recording import NO_ACTION, Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.timeline import stamped
 from skel_action_ros.learn.archive import recordings_of, with_recordings
-from skel_action_ros.learn.evaluation.evaluate import listen
-from skel_action_ros.learn.fused import everyday, sides
-from skel_action_ros.learn.fused.fused_model import labels_of, retained
-from skel_action_ros.learn.teaching import lineage
+from skel_action_ros.learn.fused import blank, sides
+from skel_action_ros.learn.fused.fit import fit, labels_of
+from skel_action_ros.learn.hearing import Fault, Hearing, mended, takes_of
 from skel_action_ros.learn.teaching.agreement import GROUP, disagree
-from skel_action_ros.learn.teaching.lineage import OWN_TAKES
-from skel_action_ros.learn.teaching.separation import separation
+from skel_action_ros.learn.teaching.separation import retained, separation
+from skel_action_ros.learn.teaching.silencing import fired, silenced
 from skel_action_ros.learn.teaching.sources import Source, originals, recordings_in, takes_in
 from skel_action_ros.learn.teaching.takes import cut_takes
-from skel_action_ros.recognize.model import Model, check_labels, model_path
-from skel_action_ros.recognize.recognizer import Recognizer
+from skel_action_ros.learn.templates import templates_of
+from skel_action_ros.recognize.model import STRIPPED, Credit, Model, check_labels, model_path
 from skel_action_ros.settings.input import InputSettings
+from skel_action_ros.settings.recognition import BUNDLED_NAMES
 from skel_action_ros.text import Spellings, listed
 
 Base = Model | str | Path | None
 
-_WARY = 0.65  # a sensitivity at which nothing takes must be silent, so that the next one is too
-_ROUNDS = 4  # each gives what still fires twice the weight of the last
-_AROUND = 3.0  # seconds on either side of a false event
-_HARMED = 0.88  # the share of its read-out under which an action may be missed
+OWN_TAKES = Credit("taught takes")
+
+_HARMED = 0.75  # the share of its response under which an action may be missed
 
 _log = logging.getLogger(__name__)
 
@@ -60,8 +57,8 @@ def teach(
     """`base` with the action `label`, or with more takes of it. Save it with `.save(path)`.
 
     A take is a recording's path, or upright joints (frames, 15, 3) at `rate`. With None as the
-    label the takes are no action, and stop firing. `base` is a model, its path, "bundled", or
-    None for no actions. A `sided` action is silent for its mirror image; by default a new one is
+    label the takes are no action, and stop firing. `base` is a model, its path, "bundled", "kard",
+    or None for no actions. A `sided` action is silent for its mirror image; by default a new one is
     if its label says left or right. `settings` are any of `InputSettings`. A collision, or a take
     that is left out, is logged as a warning.
     """
@@ -83,7 +80,7 @@ def teach(
 def open_base(base: Base) -> Model:
     """The model to teach, which knows what it grew from."""
     if base is None:
-        return everyday.blank()
+        return blank.load()
     model = base if isinstance(base, Model) else Model.load(model_path(base))
     if model.method != "fused":
         raise SkelActionError(
@@ -92,11 +89,11 @@ def open_base(base: Base) -> Model:
         )
     if model.has_skeletons or not labels_of(model):
         return model
-    bundled = Path(model.source).resolve() == model_path(lineage.BUNDLED).resolve()
-    if model.info.get("base") == lineage.BUNDLED and OWN_TAKES not in model.info.get("data", ()):
-        bundled = True  # it has only forgotten
-    grown = lineage.BUNDLED if bundled else lineage.STRIPPED
-    return replace(model, info=model.info | {"base": grown})
+    if model.base in BUNDLED_NAMES and OWN_TAKES not in model.credits:
+        return model  # it has only forgotten
+    path = Path(model.source).resolve()
+    name = next((name for name in BUNDLED_NAMES if model_path(name).resolve() == path), STRIPPED)
+    return replace(model, base=name, inherited=model.labels)
 
 
 def clean_labels(labels: Iterable[str], known: Sequence[str] = ()) -> list[str]:
@@ -123,43 +120,45 @@ def add_takes(base: Model, takes: Sequence[Recording], sided: bool) -> Taught:
     """Teach `base`, from `open_base`, the takes of one action, and judge the result."""
     label = takes[0].spans[0].label
     kept = [r for r in recordings_of(base) if [span.label for span in r.spans] == [label]]
-    # A kept take counts again only where the fit must change: to learn a side, or a likeness.
-    judged = any(entry.get("label") == label for entry in base.info.get("likeness", ()))
-    settled = judged and (not sided or label in base.info.get("sided", ()))
+    # A kept take counts again only where the fit must change: to learn a side, or a path.
+    settled = label in {template.name for template in templates_of(base)}
+    settled = settled and (not sided or label in base.sided)
     model, mixed = base, ""
     if fresh := originals(takes, kept if settled else ()):
-        model = _keeping(lineage.fit(base, fresh, [label] if sided else []), base, fresh)
+        model = _keeping(fit(base, fresh, [label] if sided else []), base, fresh)
         mixed = _mixed(model, base, fresh, kept)
-    found = separation(model, label, takes, base)
-    return Taught(model, str(found), [*filter(None, (mixed, found.trouble))])
+    model, faults = mended(model, recordings_of(model))
+    own = [str(fault) for fault in faults if label in (fault.label, fault.heard)]
+    found = separation(model, takes, base, own)
+    others = [str(fault) for fault in _new(faults, base) if str(fault) not in own]
+    return Taught(model, str(found), [*filter(None, (mixed, *found.troubles, *others))])
 
 
 def add_nothing(base: Model, recordings: Sequence[Recording]) -> Taught:
-    """Teach `base` that the recordings hold no action, firmly enough that they stay silent."""
+    """Teach `base` that the recordings hold no action, and play them to the result."""
     check_has_actions(base)
     shown = [Recording(r.name, stamped(r.frames)) for r in recordings]
-    before = _fired(base, shown)
-    model, added = lineage.fit(base, shown), list(shown)
-    for doubling in range(_ROUNDS):
-        if not (stubborn := _false_moments(model, shown) * 2**doubling):
-            break
-        model, added = lineage.fit(model, stubborn), added + stubborn
-    after = _fired(model, shown)
+    model, added = silenced(base, shown)
+    model = _keeping(model, base, added)
+    before, after = fired(base, shown), fired(model, shown)
     report = f"It fired {listed(before)}" if before else "It did not fire before"
     report += f", and now fires {listed(after)}" if after else ", and is now silent"
-    model = _keeping(model, base, added)
+    if not before:
+        report += ". If something does fire, these takes may not show it"
+    faults = Hearing(model, takes_of(model, recordings_of(base))).faults(model)
+    harmed = {*after, *(fault.label for fault in _new(faults, base))}
     troubles = [
         f"{label} collides with what was shown as nothing, and may now be missed: add takes of it"
         + _undoing(model, base)
         for label, share in zip(model.labels, retained(model, base), strict=True)
-        if share < _HARMED or label in after
+        if share < _HARMED or label in harmed
     ]
     return Taught(model, report, troubles)
 
 
 def rehearse() -> None:
     """Load every kernel that teaching needs, so that the first real takes do not wait for one."""
-    add_takes(open_base(lineage.BUNDLED), [synthetic.script(["punch"], pause=0.5)], sided=False)
+    add_takes(open_base("bundled"), [synthetic.script(["punch"], pause=0.5)], sided=False)
 
 
 def check_has_actions(base: Model) -> None:
@@ -177,7 +176,7 @@ def _mixed(model: Model, base: Model, takes: Sequence[Recording], kept: Sequence
     for recording in kept[-GROUP:]:
         with suppress(SkelActionError):  # `train` also keeps clips in which nobody is seen
             earlier += cut_takes(recording, label)
-    sided = label in model.info["sided"]
+    sided = label in model.sided
     if not disagree([*earlier, *takes], sided) or disagree(earlier, sided):
         return ""
     question = f"are they all one action{', on one side' if sided else ''}?"
@@ -189,31 +188,21 @@ def _mixed(model: Model, base: Model, takes: Sequence[Recording], kept: Sequence
 
 def _undoing(model: Model, base: Model) -> str:
     """The end of a sentence that says how to take out what `model` has added, where that works."""
-    if model.info.get("base") == lineage.STRIPPED:
+    if model.base == STRIPPED:
         return ""
-    before, after = (len(each.info.get("recordings", ())) for each in (base, model))
+    before, after = (len(each.recordings) for each in (base, model))
     numbers = " ".join(map(str, range(before + 1, after + 1)))
     return f", or undo this with `forget --takes {numbers}`"
 
 
 def _keeping(model: Model, base: Model, added: Sequence[Recording]) -> Model:
-    data = [source for source in model.info.get("data", ()) if source != OWN_TAKES]
-    info = model.info | {"taught": True, "data": [*data, OWN_TAKES]}
-    return with_recordings(replace(model, info=info), [*recordings_of(base), *added])
+    credits = tuple(dict.fromkeys([*model.credits, OWN_TAKES]))
+    return with_recordings(replace(model, credits=credits), [*recordings_of(base), *added])
 
 
-def _fired(model: Model, recordings: Sequence[Recording]) -> list[str]:
-    recognizer = Recognizer(model)
-    return sorted({event.label for r in recordings for event in listen(recognizer, r)})
-
-
-def _false_moments(model: Model, recordings: Sequence[Recording]) -> list[Recording]:
-    """The seconds around each event, and around each that nearly fires."""
-    recognizer, moments = Recognizer(model, sensitivity=_WARY), []
-    for recording in recordings:
-        stamps, near = recording.frames.stamps, np.zeros(len(recording.frames), bool)
-        for event in listen(recognizer, recording):
-            near |= (stamps > event.start - _AROUND) & (stamps < event.stamp + _AROUND)
-        if near.any():
-            moments.append(replace(recording, frames=recording.frames.where(near)))
-    return moments
+def _new(faults: Sequence[Fault], base: Model) -> list[Fault]:
+    """Those that `base` did not have already."""
+    if not faults or not base.has_skeletons:
+        return list(faults)
+    earlier = Hearing(base, takes_of(base, recordings_of(base))).faults(base)
+    return [fault for fault in faults if fault[:2] not in {old[:2] for old in earlier}]

@@ -19,8 +19,8 @@ from skel_action_ros.arrays import F32, I64, Record, Records
 from skel_action_ros.features.row import ROW, offset_of
 from skel_action_ros.jit import inner, kernel
 from skel_action_ros.recognize.fused.inputs import COLUMNS, SIGNS, TWINS
-from skel_action_ros.recognize.fused.weights import aligned_zeros
 from skel_action_ros.recognize.model import Model
+from skel_action_ros.recognize.weights import aligned_zeros
 
 RATE = 15.0  # Hz
 LAG = 0.5  # seconds

@@ -1,12 +1,11 @@
-"""The fused method on a stream. How a moment looks is the product of two figures from 0 to 1:
+"""The fused method on a stream. A label's score is a product of figures from 0 to 1:
 
-- a linear read-out of the encoder's code;
-- familiarity: how nearly the code points the way of one of the label's prototypes, seen from the
-  mean of everyday movement. A read-out alone also answers to movement unlike any example.
-
-A label's score is the root of that, times the credit for its stages so far, or that alone if it has
-no stages. A sided label also has a linear gate on the context, which is 0 for the mirror image.
-A one-armed label has another, which is 0 while both arms do the same.
+- its progress through its stages;
+- the square root of its *look*: a linear read-out of the encoder's code, times how nearly the code
+  points the way of one of the label's prototypes. A read-out alone also answers to movement unlike
+  any example;
+- for a sided label, a linear gate on the context, which is 0 for the mirror image;
+- for a one-armed label, a gate that is 0 while both arms do the same.
 """
 
 import math
@@ -24,14 +23,14 @@ from skel_action_ros.recognize.fused.encoder import (
     advance,
     arms_alike,
 )
-from skel_action_ros.recognize.fused.stages import PROGRESS, follow, routes_of
-from skel_action_ros.recognize.fused.weights import aligned_zeros, along, narrowed, share
+from skel_action_ros.recognize.fused.stages import FADE, STAGES, progress, routes_of
 from skel_action_ros.recognize.model import Model
+from skel_action_ros.recognize.weights import aligned_zeros, along, narrowed, share
 
 PROTOTYPES = 8
 STRANGE, FAMILIAR = 0.45, 0.87  # cosines at which familiarity is 0 and 1
 UNISON, APART = 0.92, 0.77  # cosines between the arms, at which a one-armed gate is 0 and 1
-NEGLIGIBLE = 0.1  # a read-out or a credit below this counts as 0, which spares the rest
+NEGLIGIBLE = 0.1  # a read-out or a progress below this counts as 0, which spares the rest
 
 LABEL = np.dtype(
     [
@@ -55,20 +54,13 @@ class FusedScorer:
     def __init__(self, model: Model, slots: int) -> None:
         encoder, labels = Encoder(model, slots), _labels(model)
         latest = np.zeros((slots, len(labels)), np.float32)
-        progress = np.zeros(latest.shape, PROGRESS)
-        state = (encoder.network, encoder.memories, labels, routes_of(model), progress, latest)
+        tallies = np.zeros((*latest.shape, STAGES), np.float32)
+        state = (encoder.network, encoder.memories, labels, routes_of(model), tallies, latest)
         self._score = bind(_score, state, like=(np.zeros(0, FLAT_ROW), latest))
 
     def score(self, rows: Records, scores: F32) -> None:
         """Fill `scores[i]` for each of `rows`."""
         self._score(rows, scores)  # a FLAT_ROW is the same bytes
-
-
-def looks_of(model: Model, codes: F32) -> F32:
-    """(codes, labels): how much each code looks like each label, whichever side acts."""
-    looks = np.empty((len(codes), len(model.labels)), np.float32)
-    _look_at_each(_labels(model), codes, looks)
-    return looks
 
 
 def _labels(model: Model) -> Records:
@@ -80,15 +72,8 @@ def _labels(model: Model) -> Records:
     labels["prototypes"], labels["prototype_scales"] = narrowed(prototypes)
     labels["gate"] = model.array("gates", np.float32, (count, CONTEXT))
     labels["gate_offset"] = np.where(labels["gate"].any(axis=1), 0.5, 1.0)
-    labels["one_armed"] = np.isin(model.labels, model.info.get("one_armed", []))
+    labels["one_armed"] = np.isin(model.labels, model.one_armed)
     return labels
-
-
-@kernel
-def _look_at_each(labels: Records, codes: F32, looks: F32) -> None:
-    for c in range(len(codes)):
-        for label in range(len(labels)):
-            looks[c, label] = _look(labels[label], codes[c])
 
 
 @kernel
@@ -97,7 +82,7 @@ def _score(
     memories: Records,
     labels: Records,
     routes: Records,
-    progress: Records,
+    tallies: F32,
     latest: F32,
     rows: Records,
     scores: F32,
@@ -109,10 +94,12 @@ def _score(
             elapsed = memories[slot].elapsed
             # A step passes one stage, or more to make up for those that a slow tracker leaves out.
             passed = int(min(max(elapsed * RATE + 0.6, 1), 4))
-            follow(routes, progress[slot], network.code, elapsed, passed)
+            kept = math.exp(-elapsed / FADE)
             for index in range(len(labels)):
-                own = labels[index]
-                score = _judge(own, routes[index], progress[slot, index], network.code)
+                own, route = labels[index], routes[index]
+                done = progress(route, tallies[slot, index], network.code, kept, passed)
+                look = _look(own, network.code) if done > NEGLIGIBLE or not route.staged else 0.0
+                score = done * math.sqrt(look) if route.staged else look
                 if score:
                     score *= share(own.gate_offset + along(own.gate, network.context[0]) + 0.0)
                 if score and own.one_armed:
@@ -122,18 +109,6 @@ def _score(
                 latest[slot, index] = score
         for label in range(len(labels)):
             scores[r, label] = latest[slot, label]
-
-
-@inner
-def _judge(label: Record, route: Record, progress: Record, code: F32) -> float:
-    """Credit lasts while the look does, so that a pose scores for as long as it is held."""
-    if not route.patience > 0:
-        return _look(label, code)
-    look = _look(label, code) if progress.credit > NEGLIGIBLE else 0.0
-    if not look:
-        progress.credit = 0.0
-    score: float = progress.credit * math.sqrt(look)
-    return score
 
 
 @inner

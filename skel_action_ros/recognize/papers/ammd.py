@@ -11,10 +11,10 @@ import numpy as np
 from skel_action_ros.arrays import F32, I64, Array, Record, Records
 from skel_action_ros.features.cmlp import DIMENSIONS
 from skel_action_ros.jit import inner, kernel
-from skel_action_ros.recognize.fused.weights import narrowed
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.papers.matching import SUM, pair_costs, patch_distances
 from skel_action_ros.recognize.papers.readout import NetworkScorer, begins, keep, remember, respond
+from skel_action_ros.recognize.weights import narrowed
 
 MAX_PATCHES = 2**17  # of all references together
 SHARPNESS = 2.0

@@ -16,6 +16,7 @@ from skel_action_ros.paths import expanded
 from skel_action_ros.ros.launching.params_file import read_params
 from skel_action_ros.settings.graph import GRAPH_GROUPS, GraphSettings
 from skel_action_ros.settings.nodes import CLASSIFIER_NODE, FEATURE_NODE, declarations
+from skel_action_ros.settings.recognition import BUNDLED_NAMES
 
 BOTH_NODES = "action_recognizer"
 PLAYER_NODE = "skeleton_player"
@@ -72,7 +73,7 @@ class Graph:
         if settings.params_file:
             values = read_params(expanded(settings.params_file), self.namespace) | values
         for name in ("bag", "model"):
-            if values.get(name, "") not in ("", "bundled"):
+            if values.get(name, "") not in ("", *BUNDLED_NAMES):
                 values[name] = _existing(name, str(values[name]))
         if settings.rviz and not shutil.which("rviz2"):
             raise SkelActionError("rviz2 is not on the PATH: install it, or leave rviz out")

@@ -1,0 +1,44 @@
+"""Each label's threshold and times, which the spotter goes by."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from skel_action_ros.body.recording import Recording
+from skel_action_ros.learn.fused import everyday
+from skel_action_ros.learn.hearing import Hearing, takes_of
+from skel_action_ros.recognize.model import Model
+
+# A threshold is LEAST, plus shares of the label's scores on its takes and on everyday movement.
+LEAST, OF_OWN, OF_EVERYDAY = 0.11, 0.15, 0.3
+HOLD = (1.4, 3.2), (0.12, 0.4)  # an action's seconds, and those for which it must lead
+LINGER = (3.0, 40.0), (0.2, 3.0)  # likewise, and those for which its score may dip
+
+
+def with_thresholds(
+    model: Model, labels: Collection[str], recordings: Sequence[Recording]
+) -> Model:
+    """The model with new thresholds for `labels`, whose takes are in the recordings."""
+    thresholds, hearing = (
+        model.arrays["thresholds"].copy(),
+        Hearing(model, takes_of(model, recordings)),
+    )
+    peaks, performed = hearing.peaks(), np.array([span.label for span in hearing.spans], object)
+    likeness, _ = everyday.likeness(model)
+    for row in map(model.labels.index, labels):
+        own = peaks[performed == model.labels[row], row]
+        thresholds[row] = (
+            LEAST + OF_OWN * np.median(own if len(own) else 1) + OF_EVERYDAY * likeness[row]
+        )
+    return replace(model, arrays=model.arrays | {"thresholds": thresholds})
+
+
+def hold(seconds: float) -> float:
+    """For how long a label must lead: a brief action cannot wait."""
+    return float(np.interp(seconds, *HOLD))
+
+
+def linger(seconds: float) -> float:
+    """For how long a score may dip before its action ends: a long action has pauses."""
+    return float(np.interp(seconds, *LINGER))
