@@ -18,7 +18,7 @@ _FIRST_STAMPS = 12
 _FIRST_BODIES, _EARLY_BODIES = 3, 64
 _HANDED_AFTER = 24  # bodies: some seconds, which no single swing of the arms fills
 # Frames between two looks at a body: at first, while in doubt, and then for ever.
-_EARLY, _DOUBTING, _SETTLED = 4, 32, 256
+_EARLY, _DOUBTING, _SETTLED = 4, 64, 1024
 
 _log = logging.getLogger(__name__)
 
