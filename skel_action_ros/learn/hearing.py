@@ -39,13 +39,18 @@ class Fault(NamedTuple):
     of: int
 
     def __str__(self) -> str:
+        return self.told_of(self.label)
+
+    def told_of(self, subject: str) -> str:
+        """A sentence that, for a collision, begins with this one of the two labels."""
         share = f"{self.takes} of {self.of} takes of {self.label}"
         if self.heard is None:
             return f"{share} give no event: make it larger or less usual, or add takes"
         if self.heard == self.label:
             return f"{share} give more than one event: perform it once in each take, with no pause"
+        other = self.heard if subject == self.label else self.label
         return (
-            f"{self.label} collides with {self.heard} in {self.takes} of {self.of} takes: "
+            f"{subject} collides with {other} in {share}: "
             "make the two differ more, or forget one"
         )
 

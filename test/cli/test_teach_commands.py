@@ -56,7 +56,7 @@ def test_the_output_grows_and_shrinks_and_nothing_is_replaced_unasked(folder, ca
     acts = "squat", "stop", Act("stop", "left"), "come_here"
     assert heard(Model.load("m.npz"), *acts) == ["stop", "come_here"]
     assert main(["train", "stop", "-o", "m.npz"]) == 1
-    assert "holds taught takes" in capsys.readouterr().err
+    assert "is a model already" in capsys.readouterr().err
 
 
 def test_not_even_force_replaces_an_input(folder, capsys):
@@ -84,15 +84,17 @@ def test_inspect_numbers_the_takes_that_forget_removes(capsys):
     assert [line for line in lines if line.startswith("takes")] == [f"takes {t}" for t in takes]
 
 
-def test_a_collision_from_recordings_is_saved_but_never_goes_live(folder, capsys):
+def test_a_collision_from_recordings_is_saved_apart_and_never_goes_live(folder, capsys):
     two_actions().save("m.npz")
     again = ["teach", "beckon", "--from", recorded("come_here"), "-o", "m.npz"]
     assert main([*again, "--live"]) == 1
     assert "beckon" not in Model.load("m.npz").labels
     assert "beckon" in Model.load("m_colliding.npz").labels
-    assert main(again) == 0
+    assert main(again) == 1
+    assert "beckon" not in Model.load("m.npz").labels
+    assert main([*again, "--accept-collisions"]) == 0
     assert "beckon" in Model.load("m.npz").labels
-    assert capsys.readouterr().err.count("beckon collides with come_here") == 2
+    assert capsys.readouterr().err.count("beckon collides with come_here") >= 3
 
 
 def test_a_label_stays_plain_text(folder, capsys):

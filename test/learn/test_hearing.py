@@ -20,7 +20,9 @@ def with_thresholds(model, thresholds):
 
 def test_a_threshold_that_leaves_a_take_unheard_is_lowered_or_reported():
     model, recordings = two_actions(), recordings_of(two_actions())
-    weakest = Hearing(model, takes_of(model, recordings)).peaks()[:2, 0].min()
+    hearing = Hearing(model, takes_of(model, recordings))
+    deaf = (t for t in np.arange(0.3, 1, 0.01) if hearing.faults(with_thresholds(model, [t, 0.3])))
+    weakest = next(deaf)
     lowered, faults = mended(with_thresholds(model, [weakest, 0.3]), recordings)
     assert not faults and lowered.arrays["thresholds"][0] < weakest
     assert lowered.arrays["thresholds"][1] == pytest.approx(0.3)
@@ -30,7 +32,7 @@ def test_a_threshold_that_leaves_a_take_unheard_is_lowered_or_reported():
 
 def test_a_new_action_that_fires_on_earlier_takes_is_reported(caplog):
     teach("beckon", shown("come_here", (1, 2, 3)), two_actions())
-    assert "come_here collides with beckon" in caplog.text
+    assert "beckon collides with come_here" in caplog.text
 
 
 def test_nothing_says_when_its_takes_gave_no_event_before(caplog):

@@ -128,9 +128,9 @@ def add_takes(base: Model, takes: Sequence[Recording], sided: bool) -> Taught:
         model = _keeping(fit(base, fresh, [label] if sided else []), base, fresh)
         mixed = _mixed(model, base, fresh, kept)
     model, faults = mended(model, recordings_of(model))
-    own = [str(fault) for fault in faults if label in (fault.label, fault.heard)]
-    found = separation(model, takes, base, own)
-    others = [str(fault) for fault in _new(faults, base) if str(fault) not in own]
+    own = [fault for fault in faults if label in (fault.label, fault.heard)]
+    found = separation(model, takes, base, list(dict.fromkeys(fault.told_of(label) for fault in own)))
+    others = [str(fault) for fault in _new(faults, base) if fault not in own]
     return Taught(model, str(found), [*filter(None, (mixed, *found.troubles, *others))])
 
 
