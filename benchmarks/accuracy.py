@@ -15,7 +15,7 @@ from importlib.util import find_spec
 
 from benchmarks import accuracy_rows as measure
 from benchmarks import running
-from benchmarks.contenders import BUNDLED, DTW, MINIROCKET, OURS
+from benchmarks.contenders import DTW, KARD, MINIROCKET, OURS
 from benchmarks.disturbances import DISTURBANCES
 
 HALF = "half the peer's error"
@@ -41,8 +41,8 @@ _CLIPS = (
     ("g3d", "g3d", "first-take", "G3D, one take trains", HALF),
 )
 _NAMES = {
-    BUNDLED: "Bundled", "cad60": "CAD-60", "kard": "KARD's daily actions", "msrc12": "MSRC-12",
-    "msr_action3d": "MSR Action3D", "precog": "PRECOG", "utkinect": "UTKinect",
+    KARD: "KARD", "msrc12": "MSRC-12", "msr_action3d": "MSR Action3D", "precog": "PRECOG",
+    "utkinect": "UTKinect",
 }  # fmt: skip
 
 
@@ -57,11 +57,12 @@ def _rows() -> Iterator[Row]:
     msrc12, precog = partial(measure.uncut, "msrc12", False), partial(measure.uncut, "precog", True)
     yield Row("uncut/msrc12", "MSRC-12, odd people train", f"0.956, {HALF}; 90% early", msrc12)
     yield Row("uncut/precog", "PRECOG, odd and even people train in turn", HALF, precog)
-    for model, names in measure.EVERYDAY.items():
-        title = f"{_NAMES[model]} model on {', '.join(_NAMES[name] for name in names)}"
-        yield Row(f"false/{model}", title, "under 2", partial(measure.false_events, model, names))
-    gestures = partial(measure.false_events, BUNDLED, ["msrc12"])
-    yield Row("false/gestures", "Bundled model on MSRC-12's other gestures", "", gestures)
+    for model in (KARD, "msrc12", "precog"):
+        false = partial(measure.false_events, model)
+        yield Row(f"false/{model}", f"{_NAMES[model]}'s model", "under 2", false)
+    yield Row("unknown/kard", "KARD's model on MSRC-12", "10%", measure.unknown_gestures)
+    for name in ("msrc12", "precog"):
+        yield Row(f"scores/{name}", _NAMES[name], "90%", partial(measure.scores, name), (OURS,))
     for name in ("msr_action3d", "utkinect"):
         yield Row(f"shared/{name}", _NAMES[name], "85%", partial(measure.shared_classes, name))
     for case in DISTURBANCES:
@@ -81,10 +82,12 @@ TABLES = {
         "{f1:.3f} " + _COUNTS + "; {early_share:.0%} early, a median {median_lead:.1f} s",
     ),
     "false": (
-        "False events an hour in movement never trained on",
-        "{false_per_hour:.1f} ({false} in {hours:.2f} h; 95% bound {false_per_hour_bound:.1f})",
+        "False events an hour in natural movement",
+        "{false_per_hour:.1f} ({false} in {hours:.2f} h; 95% bound {bound:.1f})",
     ),
-    "shared": ("The bundled model on other datasets: performances hit", "{recall:.1%} " + _COUNTS),
+    "unknown": ("Unknown gestures that fire", "{share:.1%} ({fired} of {performances})"),
+    "scores": ("Events that are right: from 0.9; from 0.7; below", "{high}; {middle}; {low}"),
+    "shared": ("KARD's model on other datasets: performances hit", "{recall:.1%} " + _COUNTS),
     "robustness": ("MSRC-12 streams, disturbed: event F1", "{f1:.3f}"),
 }
 

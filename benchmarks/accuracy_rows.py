@@ -1,41 +1,35 @@
 """What each row of the accuracy benchmark measures. Each function gives one contender's figures."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from benchmarks import data
-from benchmarks.contenders import BUNDLED, Listener, classifiers, listener
+from benchmarks import data, natural
+from benchmarks.contenders import KARD, Listener, classifiers, listener
 from benchmarks.disturbances import DISTURBANCES
-from skel_action_ros.body.recording import Recording
+from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.learn.evaluation.cutting import cut_clips
-from skel_action_ros.learn.evaluation.evaluate import clip_outcome, evaluate_method, heard, keeping
-from skel_action_ros.learn.evaluation.metrics import Score, total
+from skel_action_ros.learn.evaluation.evaluate import (
+    clip_outcome,
+    evaluate_method,
+    heard,
+    keeping,
+    listen,
+)
+from skel_action_ros.learn.evaluation.metrics import Score, covers, total
 from skel_action_ros.learn.evaluation.outcomes import ClipOutcome
 from skel_action_ros.learn.evaluation.parallel import run_all
-from skel_action_ros.learn.evaluation.protocols import SUBSETS, labels_of, split
+from skel_action_ros.learn.evaluation.protocols import labels_of, split
+from skel_action_ros.learn.teaching.forgetting import cut_out
+from skel_action_ros.learn.train import train
+from skel_action_ros.recognize.recognizer import Recognizer
 from skel_action_ros.settings.evaluation import EvaluationSettings
 
 RUNS = 3  # of a protocol that draws a sample
 ROBUSTNESS_STEP = 5  # every fifth test stream is disturbed
-
-# For each model, real everyday movement that it has not trained on.
-EVERYDAY = {
-    BUNDLED: ("cad60",),
-    "msrc12": ("cad60", "utkinect", "kard"),
-    "precog": ("cad60", "utkinect", "kard"),
-}
-
-# Activities that hold another action, or are that action under another name.
-_HOLDS = {
-    "random": ("walk", "sit_down", "stand_up", "bend"),
-    "rinse_mouth": ("drink", "bend", "bow"),
-    "pick_up": ("bend", "bow", "crouch"),
-    "bow": ("bend",),
-    "push": ("right_punch",),
-}
+_SAME = {"bow": "bend"}  # MSRC-12's gestures that KARD has under another name
 
 
 @cache
@@ -76,27 +70,42 @@ def uncut(name: str, both_ways: bool, who: str) -> dict:
     return total([_score(listener(who, name, odd), _tested(name, odd)) for odd in ways]).summary()
 
 
-def free_of(name: str, labels: Collection[str]) -> Iterator[Recording]:
-    """The parts of a dataset that are known to hold none of `labels`."""
+def false_events(model: str, who: str) -> dict:
+    """Events in natural movement."""
+    tally = natural.tallies(listener(who, model, True).listen, "test")[-1]
+    rates = {"false_per_hour": tally.per_hour, "bound": tally.upper_bound}
+    return rates | {"false": tally.false.total(), "hours": tally.hours}
+
+
+def unknown_gestures(who: str) -> dict:
+    """KARD's model on the performances of MSRC-12's test people that are none of its actions."""
+    fitted, fired = listener(who, KARD, True), []
+    for stream in _tested("msrc12"):
+        spans = [s for s in stream.spans if _SAME.get(s.label, s.label) not in fitted.labels]
+        starts = [event for event in fitted.listen(stream) if event.phase == "start"]
+        fired += [any(covers(span, event) for event in starts) for span in spans]
+    return {"share": np.mean(fired), "fired": sum(fired), "performances": len(fired)}
+
+
+def scores(name: str, who: str) -> dict:
+    """How many events are right, by their score, where half of the gestures are unknown."""
     recordings = data.dataset(name).recordings
-    if name == "utkinect":  # between its spans, people repeat the actions with no label
-        recordings = [clip.recording() for clip in _clips(name)]
-    for recording in recordings:
-        (activity,) = labels_of(recording) or [recording.tags["activity"]]
-        everyday = name != "kard" or activity in SUBSETS["actions"]
-        if everyday and set(labels).isdisjoint([activity, *_HOLDS.get(activity, ())]):
-            yield recording
-
-
-def false_events(model: str, names: Sequence[str], who: str) -> dict:
-    """Events in movement that holds none of the model's actions."""
-    fitted = listener(who, model, True)
-    return _score(fitted, [r for name in names for r in free_of(name, fitted.labels)]).summary()
+    known = sorted({span.label for recording in recordings for span in recording.spans})[::2]
+    training = [rest for r in _tested(name, False) if (rest := cut_out(r, labels_of(r) - {*known}))]
+    recognizer = Recognizer(train(Dataset(name, tuple(training))))
+    score = _score(Listener(known, partial(listen, recognizer)), _tested(name))
+    right = np.array([event.score for event, _ in score.hits])
+    false = np.array([event.score for event in score.false])
+    figures = {}
+    for band, low, high in (("high", 0.9, 2), ("middle", 0.7, 0.9), ("low", 0, 0.7)):
+        hits, others = (int(((each >= low) & (each < high)).sum()) for each in (right, false))
+        figures[band] = f"{hits / max(hits + others, 1):.0%} of {hits + others}"
+    return figures
 
 
 def shared_classes(name: str, who: str) -> dict:
-    """The bundled model on another dataset's streams. Clips of its actions are spliced."""
-    fitted, recordings = listener(who, BUNDLED, True), data.dataset(name).recordings
+    """KARD's model on another dataset's streams. Clips of its actions are spliced."""
+    fitted, recordings = listener(who, KARD, True), data.dataset(name).recordings
     if recordings[0].trimmed:
         recordings = data.spliced(name, fitted.labels)
     return _score(fitted, recordings).summary()

@@ -18,7 +18,7 @@ from skel_action_ros.recognize.events import Event
 from skel_action_ros.recognize.recognizer import Recognizer
 
 OURS, MINIROCKET, DTW = "ours", "MiniRocket", "DTW"
-BUNDLED = "bundled"
+KARD = "kard"
 
 # Kinds of synthetic everyday movement that are actions to some models.
 _KINDS = {
@@ -64,13 +64,13 @@ def _peer(recordings: Sequence[Recording]) -> Listener:
 
 @cache
 def listener(who: str, name: str, odd: bool) -> Listener:
-    """Trained on the odd or the even people of a dataset of streams, or the `BUNDLED` model.
+    """Trained on the odd or the even people of a dataset of streams, or the `KARD` model.
 
     The peer's counterpart of the bundled model trains on all of KARD, spliced.
     """
-    if name == BUNDLED and who == OURS:
-        return _ours(Recognizer.load())
-    if name == BUNDLED:
+    if name == KARD and who == OURS:
+        return _ours(Recognizer.load(KARD))
+    if name == KARD:
         standing = Recording("idle", synthetic.everyday(600, kinds=["standing"]))
         return _peer(data.spliced("kard", pauses=idle_stretches([standing])))
     (fold,) = split("cross-subject", data.dataset(name).recordings)

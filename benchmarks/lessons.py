@@ -96,10 +96,16 @@ def few(name: str, person: str, count: int = 3) -> Lesson:
 
 
 def commands(person: str) -> tuple[Lesson, list[Recording]]:
-    """Six webcam commands from the takes at 4 and 6 m, and all takes of the person's half."""
+    """Six webcam commands from the takes at 4 and 6 m, and all takes of the person's half.
+
+    The clips end while a pose is still held, so a tested one is given another second of it.
+    """
     name = "webcam_commands"
     far = [r for r in streams(name, person) if r.name.endswith("_full")]
-    return lesson_of(far, 2).of(COMMANDS), streams(name, person) + others(name, person)
+    shown = lesson_of(far, 2).of(COMMANDS)
+    used = {stream for stream, _ in shown.used}
+    own = streams(name, person) + others(name, person)
+    return shown, [_held_on(clip) for clip in own if clip.name not in used]
 
 
 def swipes(person: str) -> tuple[Lesson, list[Recording]]:
@@ -123,6 +129,15 @@ def directions(name: str, person: str) -> tuple[Lesson, list[Recording]]:
     everyone = (both_ways(name, tester) for tester in (person, *following(name, person)))
     clips = (cut_clips(r for r in own if r.name not in used) for own in everyone)
     return shown, [splice(own, data.idle()) for own in clips if own]
+
+
+@cache
+def _held_on(clip: Recording) -> Recording:
+    stamps, joints = clip.frames.track()
+    after = np.arange(1, 16) / 15
+    still = joints[-1] + np.random.default_rng(0).normal(0, 0.002, (len(after), *joints[-1].shape))
+    frames = Frames.of_person(np.r_[stamps, stamps[-1] + after], np.concatenate([joints, still]))
+    return replace(clip, frames=frames, spans=(clip.spans[0]._replace(end=frames.stamps[-1]),))
 
 
 def _backwards(clip: Recording) -> Recording:

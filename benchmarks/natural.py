@@ -12,6 +12,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from scipy.stats import chi2
 
@@ -21,7 +22,7 @@ from skel_action_ros.body.recording import Recording
 from skel_action_ros.learn.evaluation.evaluate import listen
 from skel_action_ros.learn.evaluation.metrics import person_seconds
 from skel_action_ros.learn.evaluation.protocols import natural
-from skel_action_ros.recognize.events import POINT
+from skel_action_ros.recognize.events import POINT, Event
 from skel_action_ros.recognize.recognizer import Recognizer
 
 SETS = ("cad60", "handover", "reactidle", "accad")
@@ -32,6 +33,8 @@ _REALLY = {
     "lie_down": "to_lie|lie_down",
     "stand_up": "lie_to|crouch_to_(ready|run|walk)",
     "bend": "box|crouch|bow",
+    "bow": "box|crouch|rinse_mouth",
+    "crouch": "box|crouch|crawl|lie",
     "walk": "walk|give|receive",
     "drink": "drink|rinse_mouth",
     "phone_call": "phone_call",
@@ -77,18 +80,23 @@ def movement(name: str, people: str = "all") -> list[Recording]:
 
 
 def measure(recognizer: Recognizer, people: str = "all") -> list[Tally]:
+    """The `tallies` of a recogniser."""
+    return tallies(partial(listen, recognizer), people)
+
+
+def tallies(events_of: Callable[[Recording], list[Event]], people: str) -> list[Tally]:
     """A tally for each set that has such people, and last their sum."""
     found = ((name, movement(name, people)) for name in SETS)
-    tallies = [_tally(recognizer, name, recordings) for name, recordings in found if recordings]
-    hours, held_out = sum(t.hours for t in tallies), sum(t.held_out for t in tallies)
-    return [*tallies, Tally("all", hours, sum((t.false for t in tallies), Counter()), held_out)]
+    each = [_tally(events_of, name, recordings) for name, recordings in found if recordings]
+    hours, held_out = sum(t.hours for t in each), sum(t.held_out for t in each)
+    return [*each, Tally("all", hours, sum((t.false for t in each), Counter()), held_out)]
 
 
-def _tally(recognizer: Recognizer, name: str, recordings: Sequence[Recording]) -> Tally:
+def _tally(events_of: Callable, name: str, recordings: Sequence[Recording]) -> Tally:
     false, held_out = Counter(), 0
     for recording in recordings:
         doing = recording.spans[0].label if recording.spans else recording.tags["activity"]
-        for label in (e.label for e in listen(recognizer, recording) if e.phase == "start"):
+        for label in (e.label for e in events_of(recording) if e.phase == "start"):
             if name == "handover" and label == POINT:
                 held_out += 1
             elif not (label in _REALLY and re.search(_REALLY[label], doing)):

@@ -139,8 +139,8 @@ class SlidingMiniRocket:
         return scores[np.searchsorted(ends, np.arange(len(rows)), side="right") - 1]
 
     def _classifier(self, threshold: float, hold: float) -> Classifier:
-        levels = {"thresholds": [threshold] * len(self.labels), "hold": [hold]}
-        arrays = {name: np.float32(values) for name, values in levels.items()}
+        levels = {"thresholds": threshold, "hold": hold, "linger": hold}
+        arrays = {name: np.full(len(self.labels), level, "f4") for name, level in levels.items()}
         return Classifier(Model("fused", self.labels, FeatureSettings(), arrays), scorer=self)
 
     def score(self, rows, scores) -> None:

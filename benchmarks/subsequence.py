@@ -99,8 +99,8 @@ class SubsequenceDtw:
 
     def events(self, run: Run, scores, choice: Choice) -> list[Event]:
         """The events for `scores`."""
-        levels = {"thresholds": [choice.threshold] * len(self.labels), "hold": [choice.hold]}
-        arrays = {name: np.float32(values) for name, values in levels.items()}
+        levels = {"thresholds": choice.threshold, "hold": choice.hold, "linger": choice.hold}
+        arrays = {name: np.full(len(self.labels), level, "f4") for name, level in levels.items()}
         classifier = Classifier(Model("fused", self.labels, FeatureSettings(), arrays), scorer=self)
         return classifier.run(run, np.ascontiguousarray(scores[choice.part])) + classifier.flush()
 

@@ -50,8 +50,7 @@ class Fault(NamedTuple):
             return f"{share} give more than one event: perform it once in each take, with no pause"
         other = self.heard if subject == self.label else self.label
         return (
-            f"{subject} collides with {other} in {share}: "
-            "make the two differ more, or forget one"
+            f"{subject} collides with {other} in {share}: make the two differ more, or forget one"
         )
 
 

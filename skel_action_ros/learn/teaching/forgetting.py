@@ -38,7 +38,7 @@ def forget(model: Model | str | Path, *labels: str, takes: Collection[int] = ())
             f"{model.source} would have no action left: delete the file to start afresh, "
             "or teach another action first"
         )
-    kept = [rest for r in recordings if (rest := _cut_out(r, gone))]
+    kept = [rest for r in recordings if (rest := cut_out(r, gone))]
     credits = tuple(credit for credit in model.credits if kept or credit != OWN_TAKES)
     model = only(replace(model, credits=credits), {*model.labels} - gone)
     return with_recordings(model, kept) if model.base == STRIPPED else refit(model, kept)
@@ -63,7 +63,7 @@ def _founded(model: Model, recordings: Collection[Recording]) -> set[str]:
     return labels | {*model.inherited} & {*read_description(model.base).labels}
 
 
-def _cut_out(recording: Recording, labels: Collection[str]) -> Recording | None:
+def cut_out(recording: Recording, labels: Collection[str]) -> Recording | None:
     """The recording without the performances of `labels`, which must not become background."""
     spans = tuple(span for span in recording.spans if span.label not in labels)
     if spans == recording.spans:

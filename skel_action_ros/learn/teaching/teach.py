@@ -129,7 +129,7 @@ def add_takes(base: Model, takes: Sequence[Recording], sided: bool) -> Taught:
         mixed = _mixed(model, base, fresh, kept)
     model, faults = mended(model, recordings_of(model))
     own = [fault for fault in faults if label in (fault.label, fault.heard)]
-    found = separation(model, takes, base, list(dict.fromkeys(fault.told_of(label) for fault in own)))
+    found = separation(model, takes, base, [fault.told_of(label) for fault in own])
     others = [str(fault) for fault in _new(faults, base) if fault not in own]
     return Taught(model, str(found), [*filter(None, (mixed, *found.troubles, *others))])
 
