@@ -3,6 +3,10 @@
 Lengths are metres of the standard body and velocities are metres a second, in the person's own
 frame. Of the movement through the room only the vertical speed is kept, because the rest may
 be the robot's.
+
+Each arm also has a *manner*, figures from 0 to 1 that are as clear in a small gesture as in a large
+one: how much its hand swings to and fro along each axis, whether it stirs at all, and whether the
+arm is straight. Beside the speed of raising an arm, a small wave's velocity is next to nothing.
 """
 
 import math
@@ -35,17 +39,31 @@ AT_SPEEDS = AT_VELOCITIES + 3 * len(MOVERS)
 AT_RISE = AT_SPEEDS + len(MOVERS)
 SIZE = AT_RISE + 1
 
-FIELDS = [("motion", "f4", (SIZE,)), ("activity", "f4", (2,))]
+FIELDS = [
+    ("motion", "f4", (SIZE,)),
+    ("activity", "f4", (2,)),  # by side, left first, as are the next three
+    ("swing", "f4", (2, 3)),
+    ("stir", "f4", (2,)),
+    ("straight", "f4", (2,)),
+]
 STATE = np.dtype(
     [
         ("previous", "f4", (len(MOVERS), 3)),
         ("velocity", "f4", (len(MOVERS), 3)),
         ("rise", "f8"),
+        ("strokes", "f4", (2, 3, 2)),  # how much each hand has lately gone each way along each axis
     ],
     align=True,
 )
 
 SMOOTHING = 0.05  # seconds: the time constant of velocities
+SWING_MEMORY = 0.5  # seconds
+SLOW = 0.13  # m/s, at which movement along one axis counts half; a tracker's jitter is slower
+STIRRING = 0.25  # m/s, likewise for a hand's speed
+BENT, STRAIGHT = 0.46, 0.57  # metres from shoulder to hand
+
+_HANDS = np.searchsorted(MOVERS, ENDS[:2])
+_REACHES = np.array([SPANS.tolist().index([hand, hand - 2]) for hand in ENDS[:2]])
 
 
 @inner
@@ -77,6 +95,24 @@ def update(state: Record, bones: F32, climbed: float, elapsed: float, row: Recor
     motion[AT_RISE] = state.rise
     for side in range(2):
         row.activity[side] = _effort(row, side) + _effort(row, 2 + side)
+    _manner(state, math.exp(-elapsed / SWING_MEMORY), row)
+
+
+@inner
+def _manner(state: Record, kept: float, row: Record) -> None:
+    """A hand swings as much as it has lately gone in the direction that it has gone less in."""
+    for side in range(2):
+        for axis in range(3):
+            velocity = state.velocity[_HANDS[side], axis]
+            moving = (1 - kept) * velocity**2 / (velocity**2 + SLOW**2)
+            # Not quite 0, since a mean that fades for ever reaches slow denormal numbers.
+            to = kept * state.strokes[side, axis, 0] + (moving if velocity > 0 else 1e-12)
+            fro = kept * state.strokes[side, axis, 1] + (moving if velocity < 0 else 1e-12)
+            state.strokes[side, axis, 0], state.strokes[side, axis, 1] = to, fro
+            row.swing[side, axis] = 2 * min(to, fro)
+        speed, reach = row.motion[AT_SPEEDS + _HANDS[side]], row.motion[AT_SPANS + _REACHES[side]]
+        row.stir[side] = speed**2 / (speed**2 + STIRRING**2)
+        row.straight[side] = min(max((reach - BENT) / (STRAIGHT - BENT), 0.0), 1.0)
 
 
 @inner

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from skel_action_ros.arrays import Array
+from skel_action_ros.recognize.fused.inputs import INPUTS
 
 Description = dict[str, Any]
 Arrays = dict[str, Array]
@@ -25,7 +26,7 @@ def migrated(description: Description, arrays: Arrays) -> tuple[Description, Arr
         if "stage_sums" in arrays:  # Format 4 has simpler stages, whose scores are higher.
             gains = np.where(arrays["stage_sums"].any(axis=(1, 2)), np.float32(1.12), np.float32(1))
             arrays = arrays | {"thresholds": arrays["thresholds"] * gains}
-        return _typed(description), _without_rules(arrays, labels)
+        return _typed(description), _without_rules(_with_manner(arrays), labels)
     return description, arrays
 
 
@@ -42,6 +43,14 @@ def _typed(description: Description) -> Description:
         "base": base,
         "inherited": [label for label in labels if base and label not in forgotten],
     }
+
+
+def _with_manner(arrays: Arrays) -> Arrays:
+    """Format 4's encoder also reads the manner of each arm, which earlier models give no weight."""
+    earlier = np.tile([i.kind not in ("swing", "stir", "straight") for i in INPUTS], 2)
+    places = np.cumsum(earlier)[~earlier]
+    axes = {"projection": 0, "gates": 1, "training_means": 1}
+    return arrays | {n: np.insert(arrays[n], places, 0, axes[n]) for n in axes if n in arrays}
 
 
 def _without_rules(arrays: Arrays, labels: int) -> Arrays:

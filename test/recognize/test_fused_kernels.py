@@ -68,6 +68,35 @@ def test_motion_agrees_with_numpy(rows):
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
+def test_the_manner_of_each_arm_agrees_with_numpy(rows):
+    hands, stamps = rows["posture"][:, [body.LEFT_HAND, body.RIGHT_HAND]], rows["stamp"]
+    quotients = np.diff(hands, axis=0) / np.diff(stamps)[:, None, None]
+    velocities = leaky(np.r_[0 * quotients[:1], quotients], stamps, motion.SMOOTHING)
+    moving = velocities * abs(velocities) / (velocities**2 + motion.SLOW**2)
+    either_way, net = (leaky(each, stamps, motion.SWING_MEMORY) for each in (abs(moving), moving))
+    np.testing.assert_allclose(rows["swing"], either_way - abs(net), atol=1e-3)
+    squares = np.square(velocities).sum(axis=2)
+    np.testing.assert_allclose(rows["stir"], squares / (squares + motion.STIRRING**2), atol=1e-3)
+    shoulders = rows["posture"][:, [body.LEFT_SHOULDER, body.RIGHT_SHOULDER]]
+    reaches = np.linalg.norm(hands - shoulders, axis=2)
+    straight = np.interp(reaches, (motion.BENT, motion.STRAIGHT), (0, 1))
+    np.testing.assert_allclose(rows["straight"], straight, atol=1e-3)
+
+
+@pytest.mark.parametrize("rate", [10, 15, 30, 90])
+def test_a_small_wave_swings_alike_at_any_rate_and_one_stroke_does_not(rate):
+    stamps = np.arange(4 * rate) / rate
+
+    def sideways_swing(metres):
+        joints = np.tile(body.REST + np.array([2, 0, 0]), (len(stamps), 1, 1))
+        joints[:, body.RIGHT_HAND, 1] += metres
+        swing = extract(Frames.of_person(stamps, joints), bundled().features)["swing"]
+        return swing[2 * rate :, 1, 1].mean()
+
+    assert sideways_swing(0.025 * np.sin(2 * np.pi * 2.2 * stamps)) == pytest.approx(0.46, abs=0.07)
+    assert sideways_swing(-0.2 * (stamps - 2).clip(0, 1)) < 0.01
+
+
 def naive_images(model, rows):
     """The code of the person and of their mirror image, and the contexts."""
     inputs = rows.view(np.float32).reshape(len(rows), -1)[:, COLUMNS].astype(float)

@@ -16,6 +16,7 @@ from skel_action_ros.settings.features import FeatureSettings
 # The weight of one unit of each kind of input.
 SCALES = {
     "bone": 1.0, "end": 2.0, "span": 2.0, "velocity": 0.7, "speed": 0.5,
+    "swing": 6.0, "stir": 1.5, "straight": 1.5,
     "spatial": 0.15, "temporal": 0.08, "patch_mean": 1.5, "patch_direction": 0.4, "patch_age": 0.3,
 }  # fmt: skip
 # On a stream, movement counts for more than that, since people differ most in their postures.

@@ -63,6 +63,16 @@ def _motion_inputs() -> list[Input]:
     return inputs
 
 
+def _manner_inputs() -> list[Input]:
+    inputs = []
+    for side, arm in enumerate(PARTS[1:3]):
+        for axis in range(3):
+            inputs += _scalar("swing", arm, "swing", 3 * side + axis, 3 * (1 - side) + axis)
+        for field in ("stir", "straight"):
+            inputs += _scalar(field, arm, field, side, 1 - side)
+    return inputs
+
+
 def _paper_inputs() -> list[Input]:
     """Each limb's largest singular values, and the arms' bones in the last patch."""
     inputs = _scalar("patch_age", "trunk", "patch_age", 0, 0)
@@ -78,7 +88,8 @@ def _paper_inputs() -> list[Input]:
     return inputs
 
 
-INPUTS = tuple(sorted(_motion_inputs() + _paper_inputs(), key=lambda i: REGIONS.index(i.region)))
+_UNORDERED = _motion_inputs() + _paper_inputs() + _manner_inputs()
+INPUTS = tuple(sorted(_UNORDERED, key=lambda i: REGIONS.index(i.region)))
 
 COLUMNS = np.array([i.column for i in INPUTS])
 TWINS = np.array([COLUMNS.tolist().index(i.twin) for i in INPUTS])
