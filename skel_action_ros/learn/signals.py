@@ -60,8 +60,8 @@ HALF_FITTED = ("accad", "reactidle")  # their second, fourth, … people are kep
 
 # Synthetic takes. There are more of what is done in the most ways.
 _TAKES = dict.fromkeys(SIGNALS, 160) | dict.fromkeys(RIVALS, 100)
-_TAKES |= {"wave": 400, "point": 400, "raise_hand": 240, "draw": 200}
-_REAL_TAKES = 30  # the most recordings of one pattern
+_TAKES |= {"wave": 400, "point": 400, "raise_hand": 240, "draw": 300}
+_REAL_TAKES = 60  # the most recordings of one pattern
 _BACKGROUND_SECONDS = 600.0  # the most of one pattern
 _EVERYDAY_SECONDS = 1800.0
 _BY_WEBCAM = 0.25  # the share of real recordings and of everyday movement

@@ -55,9 +55,9 @@ def swipe(rng: Generator) -> Move:
 
 def draw(rng: Generator) -> Move:
     """Circles, or the straight strokes of a letter, in the air."""
-    bend, size = rng.uniform(15, 100), rng.uniform(12, 40)
-    centre = rng.normal((8, 8), (12, 14))
-    if rng.random() < 0.4:
+    bend, size = rng.uniform(15, 115), rng.uniform(12, 45)
+    centre = rng.normal((12, 12), (14, 16))
+    if rng.random() < 0.5:
         turns = np.arange(rng.integers(9, 20)) * rng.choice((1, -1)) * np.pi / 4 + rng.uniform(0, 7)
         path, seconds = np.c_[np.cos(turns), np.sin(turns)], spanning(rng, 0.09, 0.35)
     else:
@@ -110,7 +110,8 @@ def reach(rng: Generator) -> Move:
     out, up = rng.uniform((-15, -40), (80, 75))
     trunk = (rng.uniform(0, 25) * (up < 20), 0, rng.uniform(0, 15), -up / 3)
     there = straight(out, up, rng.uniform(10, 50))
-    then = [(rng.uniform(0.05, 0.25), pose(near(rng, there, 0.04), trunk=trunk))]
+    pause = rng.uniform(0.05, 1.0 if 25 < up < 50 else 0.25)  # between a point and a raised hand
+    then = [(pause, pose(near(rng, there, 0.04), trunk=trunk))]
     if rng.random() < 0.5:
         then.append((rng.uniform(0.5, 1), pose(near(rng, (0.28, -0.08, -0.2, 25), 0.05))))
     return _sometimes_both(rng, gesture(rng, pose(there, trunk=trunk), then=then), 0.25)
@@ -184,7 +185,7 @@ def step(rng: Generator) -> Move:
         keys = [pose(behind, ahead, leg=leg), pose(ahead, behind, other_leg=leg)]
         return _round(rng, keys, spanning(rng, 0.2, 0.6))
     leg = (rng.uniform(40, 95), 5, rng.uniform(5, 100), 5) if rng.random() < 0.6 else (8, 45, 8, 5)
-    one, other = (straight(rng.uniform(20, 100), rng.uniform(-75, -20), 30) for _ in range(2))
+    one, other = (straight(rng.uniform(20, 100), rng.uniform(-80, -35), 30) for _ in range(2))
     return held(rng, pose(one, other, (-6, rng.uniform(0, 12), 0, 4), leg), 0.1, 1)
 
 

@@ -25,7 +25,7 @@ _HEAD = np.array([0.02, -0.17, 0.22])  # from the shoulder
 def wave(rng: Generator, least: float = 5.0) -> Move:
     """From the wrist, which only rocks the forearm by `least` degrees, to the whole arm."""
     if rng.random() < 0.75:
-        out, up, tip, ahead = rng.uniform((15, -72, -20, 0), (85, 10, 20, 40))
+        out, up, tip, ahead = rng.uniform((0, -80, -30, 0), (85, 10, 20, 45))
         swing = spanning(rng, least, 38)
         follows = rng.uniform(-0.3, 0.4)
         hertz = rng.uniform(1.8, 3.6) * (swing / 8) ** -0.3
@@ -73,9 +73,9 @@ def hands_up(rng: Generator) -> Move:
 def point(rng: Generator) -> Move:
     """Most often level, and straight ahead or to the side."""
     out = (rng.normal(-5, 12), rng.normal(82, 12), rng.uniform(-30, 100))[rng.integers(3)]
-    up = rng.normal(2, 9) if rng.random() < 0.55 else rng.uniform(-45, 28)
+    up = rng.normal(2, 9) if rng.random() < 0.45 else rng.uniform(-45, 22)
     trunk = (rng.uniform(-2, 6), 0, rng.uniform(0, 0.25) * (60 - out), -up / 3)
-    return held(rng, pose(straight(out, up, spanning(rng, 6, 45)), trunk=trunk))
+    return held(rng, pose(straight(out, up, spanning(rng, 6, 55)), trunk=trunk), 1.0)
 
 
 def hand_clap(rng: Generator) -> Move:
