@@ -54,7 +54,7 @@ class Contender:
         self.began = time.monotonic()
         if self.is_ours:
             options = ["--namespace", self.namespace, "--topic=skeletons", "--log-level=error"]
-            options += [f"--single-process={kind == SINGLE}"]
+            options += ["--model=kard", f"--single-process={kind == SINGLE}"]
             self._processes = [python("skel_action_ros", "run", *options)]
         else:
             roles = RELAYS.get(kind, [kind])

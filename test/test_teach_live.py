@@ -34,7 +34,7 @@ def test_action_unmutes_and_the_takes_remain_when_teach_is_killed(live, tmp_path
 
 
 def test_an_action_taught_while_the_graph_runs_is_heard(live, tmp_path):
-    options = "--takes=2", "--countdown=0", "--base=bundled"
+    options = "--takes=2", "--countdown=0", "--base=kard"
     teacher = live.command("teach", ODD_LABEL, "-o", tmp_path / "m.npz", *options)
     for take in (1, 2):
         show(live, teacher, take, "punch")

@@ -145,7 +145,7 @@ def in_image(joints):
 
 
 def starts(stamps, joints, **settings):
-    recognizer = Recognizer.load(**settings)
+    recognizer = Recognizer.load("kard", **settings)
     events = [
         e for t, body in zip(stamps, joints, strict=True) for e in recognizer.step(t, {1: body})
     ]

@@ -92,7 +92,7 @@ def test_actions_outside_the_labels_are_background(data, evaluate):
 
 
 def test_labels_that_the_model_lacks_are_named_and_left_out(data, evaluate):
-    figures = evaluate(data / "clips", "--model", "bundled")
+    figures = evaluate(data / "clips", "--model", "kard")
     assert (figures["clips"], figures["unknown_labels"]) == (4, [MARKUP])
 
 

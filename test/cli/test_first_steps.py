@@ -35,7 +35,7 @@ def test_a_launch_argument_is_answered_with_the_form_of_a_flag(capsys):
 
 
 def test_recognize_tells_a_terminal_that_it_found_nothing(tmp_path, capsys, monkeypatch):
-    words = ["recognize", recorded(tmp_path / "kick.csv", "side_kick"), "--actions"]
+    words = ["recognize", recorded(tmp_path / "kick.csv", "side_kick"), "--model=kard", "--actions"]
     assert main([*words, "drink"]) == 0
     assert capsys.readouterr().out == ""
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)

@@ -84,7 +84,7 @@ def test_a_tilde_is_the_home_folder_unless_it_begins_a_name(tmp_path, recording,
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     recording.rename("~old.csv")
     assert main(["inspect", "~old.csv", "--draw=~/new/a.png"]) == 0
-    assert main(["evaluate", "~old.csv", "--model", "bundled", "--report=~/report"]) == 0
+    assert main(["evaluate", "~old.csv", "--model", "kard", "--report=~/report"]) == 0
     assert {"a.png", "index.html"} <= {path.name for path in contents(tmp_path / "home")}
     assert not (tmp_path / "~").exists()
 

@@ -128,14 +128,16 @@ class Rig:
         self.cleanup.callback(program.end)
         return program
 
-    def command(self, name, *arguments):
-        """`skel-action NAME`, in this namespace."""
+    def command(self, name, *arguments, model="kard"):
+        """`skel-action NAME`, in this namespace. `run` has `model` unless told otherwise."""
+        if name == "run" and model:
+            arguments = ("--model", model, *arguments)
         return self.python("-m", "skel_action_ros", name, "--namespace", self.namespace, *arguments)
 
     def by_hand(self, node, *parameters, prefix=()):
         """One node, as `ros2 run` starts it."""
         code = f"from skel_action_ros.ros.launching.main import {node}; raise SystemExit({node}())"
-        words = [word for parameter in parameters for word in ("-p", parameter)]
+        words = [word for parameter in ("model:=kard", *parameters) for word in ("-p", parameter)]
         remap = ("-r", f"__ns:={self.namespace}")
         return self.python("-c", code, "--ros-args", *remap, *words, prefix=prefix)
 

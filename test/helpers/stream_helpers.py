@@ -12,7 +12,8 @@ ACTS = ("high_arm_wave", "forward_kick", "hand_clap", "bend")
 
 @cache
 def bundled():
-    return open_model("bundled")
+    """The bundled model that knows `ACTS`."""
+    return open_model("kard")
 
 
 def scene(acts=ACTS, seed=0, rate=30.0, **options):

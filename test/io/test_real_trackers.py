@@ -57,7 +57,7 @@ def test_one_performance_gives_the_same_labels_from_every_tracker(
     write_recordings([performance], tmp_path / "bag", driver, layout)
     # NiTE's order has the size of ours, and only a setting tells them apart.
     settings = InputSettings(layout="openni" if layout == "openni" else "auto")
-    recognizer = Recognizer(open_model(""))
+    recognizer = Recognizer(open_model("kard"))
     events = [
         e for frames in read_frames(tmp_path / "bag", settings) for e in recognizer.run(frames)
     ]

@@ -23,7 +23,7 @@ def without_ids(events):
 
 
 def test_the_label_shows_as_plain_text_while_the_action_lasts(tmp_path):
-    model = open_model("bundled")
+    model = open_model("kard")
     model = replace(model, labels=tuple(rf"$\{label}$ é" for label in model.labels))
     start, end = render(KICK.chunks(50), Recognizer(model), tmp_path / "a.gif")
     assert start.label == r"$\side_kick$ é"
@@ -40,16 +40,16 @@ def test_the_label_shows_as_plain_text_while_the_action_lasts(tmp_path):
 
 def test_a_replay_gives_the_recognisers_own_events():
     tipped = replace(KICK, frame_id="camera", axes=np.eye(3)[[2, 0, 1]])
-    recognizer = Recognizer.load()
+    recognizer = Recognizer.load("kard")
     expected = recognizer.run(tipped) + recognizer.flush()
-    moments, events = replay([tipped], Recognizer.load(), 0.1)
+    moments, events = replay([tipped], Recognizer.load("kard"), 0.1)
     assert without_ids(events) == without_ids(expected) != []
     assert np.allclose(moments[0].joints[0], KICK.joints[0], atol=1e-5)
 
 
 def test_a_gap_in_time_is_cut_short():
     stamps = KICK.stamps + 1e6 * (KICK.stamps > 2)
-    moments, _ = replay([Frames.of_person(stamps, KICK.joints)], Recognizer.load(), 0.1)
+    moments, _ = replay([Frames.of_person(stamps, KICK.joints)], Recognizer.load("kard"), 0.1)
     assert len(moments) * 0.1 == pytest.approx(KICK.stamps[-1] + 1, abs=0.3)
 
 
@@ -59,7 +59,7 @@ def test_a_gap_in_time_is_cut_short():
 def test_what_cannot_be_drawn_is_refused_and_leaves_no_file(tmp_path, count, words):
     frames = Frames.of_person(np.arange(count) / 2, np.full((count, 15, 3), np.nan))
     with pytest.raises(SkelActionError, match=words):
-        render(frames, Recognizer.load(), tmp_path / "a.gif")
+        render(frames, Recognizer.load("kard"), tmp_path / "a.gif")
     assert not list(tmp_path.iterdir())
 
 

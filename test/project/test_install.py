@@ -102,12 +102,12 @@ def test_every_import_is_declared_to_pip_and_to_rosdep(wheel):
 
 
 def test_the_wheel_recognises_without_ros_on_the_checkouts_kernels(installed, tmp_path):
-    write_recordings([script(["side_kick"], person=0)], tmp_path / "bag")
+    write_recordings([script(["hand_clap"], person=0)], tmp_path / "bag")
     assert main(["recognize", str(tmp_path / "bag")]) == 0
     done = installed("recognize", tmp_path / "bag", "--json", NUMBA_DEBUG_CACHE="1")
     assert done.returncode == 0, done.stderr
     events = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
-    assert [event["label"] for event in events] == ["side_kick"] * 2
+    assert [event["label"] for event in events] == ["hand_clap"] * 2
     assert "data loaded" in done.stdout and "data saved" not in done.stdout
 
 

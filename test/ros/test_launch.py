@@ -43,7 +43,8 @@ def test_a_bag_plays_under_a_bringups_namespace_and_params_file(rig, tmp_path):
         "planner: {ros__parameters: {model: grid}}\n"
         f"action_classifier: {{ros__parameters: {{actions: [{KICK}]}}}}"
     )
-    launch = launched(rig, f"bag:={tmp_path}/bag", "rate:=0", f"params_file:={tmp_path}/robot.yaml")
+    files = f"bag:={tmp_path}/bag", f"params_file:={tmp_path}/robot.yaml"
+    launch = launched(rig, "model:=kard", "rate:=0", *files)
     assert launch.finish() == 0
     assert until(lambda: rig.actions) == [KICK]
 
@@ -106,7 +107,7 @@ def bringup(rig, tmp_path):
         (index / package).touch()
     prefixes = filter(None, [str(tmp_path), rig.environment.get("AMENT_PREFIX_PATH")])
     rig.environment["AMENT_PREFIX_PATH"] = os.pathsep.join(prefixes)
-    write_recordings([script([WAVE], person=0)], tmp_path / "bag", driver="yolo")
+    write_recordings([script(["hand_clap"], person=0)], tmp_path / "bag", driver="yolo")
     ours = [ROOT / f"launch/{name}.launch.py" for name in ("recognize", "realsense")]
     words = [*(share / name for name in DRIVERS), *ours, tmp_path / "bag", rig.namespace]
     return lambda actions: rig.python("-c", OWN_BRINGUP.format(actions), *words)
@@ -143,7 +144,7 @@ def test_a_drivers_arguments_fail_the_launch_by_name(bringup, actions, strays):
 )
 def test_a_bringups_own_arguments_reach_us_past_a_driver(rig, bringup, actions):
     assert bringup(actions).finish() == 0
-    assert until(lambda: rig.actions) == [WAVE]
+    assert until(lambda: rig.actions) == ["hand_clap"]
 
 
 def test_the_realsense_bringup_keeps_each_files_arguments_apart(rig, bringup):
@@ -151,4 +152,4 @@ def test_the_realsense_bringup_keeps_each_files_arguments_apart(rig, bringup):
     assert launch.finish() == 0
     assert "driver: info true" in launch.output
     assert "driver: yolo yolov8m-pose.pt camera_link /camera/camera/aligned" in launch.output
-    assert until(lambda: rig.actions) == [WAVE]
+    assert until(lambda: rig.actions) == ["hand_clap"]

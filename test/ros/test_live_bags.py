@@ -36,7 +36,7 @@ def bag(tmp_path_factory):
 
 def offline(capsys, *arguments):
     capsys.readouterr()
-    assert main(["recognize", "--json", *map(str, arguments)]) == 0
+    assert main(["recognize", "--json", "--model=kard", *map(str, arguments)]) == 0
     return [json.loads(line) for line in capsys.readouterr().out.splitlines()]
 
 

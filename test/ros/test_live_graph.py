@@ -43,7 +43,7 @@ from skel_action_ros.synthetic import script
 
 pytest_plugins = ["rig"]
 
-ORIGINAL = {"model": "bundled", "actions": "", "sensitivity": 0.5, "attend": "all", "max_range": 0}
+ORIGINAL = {"model": "kard", "actions": "", "sensitivity": 0.5, "attend": "all", "max_range": 0}
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,7 @@ def tuned(live):
 @pytest.fixture
 def renamed(tmp_path):
     """The bundled model with other labels."""
-    model = open_model("bundled")
+    model = open_model("kard")
     labels = tuple(f"<b>é/{label}" for label in model.labels)
     replace(model, labels=labels).save(tmp_path / "renamed.npz")
     return tmp_path / "renamed.npz"
@@ -237,7 +237,7 @@ def test_a_model_is_swapped_with_no_frame_lost_and_a_bad_one_is_refused(tuned, r
     before = live.status(CLASSIFIER)[2]
     assert live.set("model", str(renamed)).successful
     assert live.perform(live.camera, KICK) == [f"<b>é/{KICK}"]
-    model = open_model("bundled")
+    model = open_model("kard")
     other_features = replace(model, features=model.features.changed(cmlp_k=2))
     for spoil, words in (
         (lambda: renamed.write_bytes(renamed.read_bytes()[:999]), "damaged"),

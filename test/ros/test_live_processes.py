@@ -41,7 +41,7 @@ def respawn(rig, graph, name):
 
 
 def test_a_respawn_restores_the_model_the_actions_and_the_pause(rig, tmp_path):
-    model, path = open_model("bundled"), tmp_path / "model.npz"
+    model, path = open_model("kard"), tmp_path / "model.npz"
     replace(model, labels=tuple(label.upper() for label in model.labels)).save(path)
     rig.environment["TMPDIR"] = str(tmp_path)
     camera, graph = Camera(rig), rig.command("run", "--reliable", "--max-age", 60)
@@ -138,7 +138,7 @@ def test_each_namespace_takes_its_own_camera_and_never_guesses(rig):
 
 
 def test_nodes_started_by_hand_with_different_models_say_so(rig, tmp_path):
-    model = open_model("bundled")
+    model = open_model("kard")
     replace(model, features=model.features.changed(cmlp_k=2)).save(tmp_path / "other.npz")
     Camera(rig)
     rig.by_hand(FEATURES, f"model:={tmp_path}/other.npz")

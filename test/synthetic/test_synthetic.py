@@ -56,7 +56,7 @@ def test_the_chosen_side_waves(side, up, down):
 
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_a_model_of_real_people_recognises_the_actions_that_it_knows(side):
-    recognizer = Recognizer.load("bundled")
+    recognizer = Recognizer.load("kard")
     known = [action for action in ACTIONS if action in recognizer.labels]
     events = recognizer.run(script([Act(action, side) for action in known]).frames)
     assert len(known) == 8
