@@ -4,7 +4,7 @@ A span includes the wind-up, when the action cannot yet be told, and often idle 
 So its middle should score, its start and its return should not, and frames between are unsure.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -24,6 +24,8 @@ FADE = 0.15  # seconds unsure after the last frame that scores
 HELD, SAME = 0.6, 0.12  # a pose is held for these seconds, within these metres
 LASTING = 6.0  # seconds: a longer action goes on, and may be joined at any moment
 _ROUND = 0.9  # seconds in which a held or lasting action goes through its stages
+
+Align = Callable[[F64, F32, Sequence[Span]], tuple[I64, I64, F32]]
 
 
 def aligned(times: F64, joints: F32, spans: Sequence[Span]) -> tuple[I64, I64, F32]:

@@ -5,38 +5,23 @@ DATA is a folder that holds `kard/` and `precog/` as published, and the open set
 """
 
 import argparse
-from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from skel_action_ros import synthetic
-from skel_action_ros.body.recording import Dataset, Recording
+from skel_action_ros.body.recording import Dataset
 from skel_action_ros.io.datasets import load_dataset
 from skel_action_ros.io.datasets.motion import SETS, load_motion
-from skel_action_ros.learn import signals
-from skel_action_ros.learn.evaluation.protocols import natural
 from skel_action_ros.learn.fused import blank, everyday
+from skel_action_ros.learn.kard import kard_model
+from skel_action_ros.learn.material import Load, fitted_part
+from skel_action_ros.learn.signals import signals_model
 from skel_action_ros.learn.train import train
-from skel_action_ros.recognize.model import BUNDLED, Credit, Model
-from skel_action_ros.synthetic.styles import in_every_style
-
-Load = Callable[[str], Dataset]
+from skel_action_ros.recognize.model import BUNDLED, Model
 
 OPEN_SETS = ("accad", "mhad", "reactidle", "ui_prmd")
-_PEOPLE = range(1000, 1009)  # synthetic; tests and the demo use others
-_CALM = ("standing", "talking", "handling", "working", "reaching", "seated")
-
-
-def fitted_part(load: Load, name: str) -> Dataset:
-    """An open set, less the people who are kept for measuring."""
-    dataset = load(name)
-    people = sorted({recording.subject for recording in dataset.recordings}, key=natural)
-    people = people[::2] if name in signals.HALF_FITTED else people
-    return replace(dataset, recordings=tuple(r for r in dataset.recordings if r.subject in people))
 
 
 def blank_model(load: Load) -> Model:
@@ -46,21 +31,17 @@ def blank_model(load: Load) -> Model:
     return model
 
 
-def kard_model(load: Load) -> Model:
-    """KARD's actions, in its people's styles and in synthetic ones."""
-    dataset = load("kard")
-    styles = tuple(recording for person in _PEOPLE for recording in in_every_style(person))
-    calm = [Recording("calm", synthetic.everyday(600, seed, 15, _CALM)) for seed in _PEOPLE[:4]]
-    model = train(replace(dataset, recordings=dataset.recordings + styles), background=calm)
-    return replace(model, credits=(*model.credits, Credit("synthetic actions", "", "Apache-2.0")))
-
-
 def tensor_model(load: Load) -> Model:
     """KARD's actions by the tensor method."""
     return train(load("kard"), "tensor")
 
 
-MODELS = {"blank": blank_model, "kard": kard_model, "tensor": tensor_model}
+MODELS = {
+    "blank": blank_model,
+    "signals": signals_model,
+    "kard": kard_model,
+    "tensor": tensor_model,
+}
 
 
 def main() -> None:

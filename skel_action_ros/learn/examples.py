@@ -18,7 +18,7 @@ from skel_action_ros.body.recording import Recording, Span
 from skel_action_ros.features import motion
 from skel_action_ros.features.row import NEVER_UPRIGHT, ROW
 from skel_action_ros.features.stream import stream_for
-from skel_action_ros.learn.alignment import SAME, UNSURE, aligned, in_pose
+from skel_action_ros.learn.alignment import SAME, UNSURE, Align, aligned, in_pose
 from skel_action_ros.learn.augment.bones import assembled, directions
 from skel_action_ros.settings.features import FeatureSettings
 
@@ -94,9 +94,11 @@ class Example:
         return [Span(t[0], t[-1], self.labels[take]) for take, t in inside.items() if len(t)]
 
 
-def examples_of(recordings: Sequence[Recording], features: FeatureSettings) -> list[Example]:
+def examples_of(
+    recordings: Sequence[Recording], features: FeatureSettings, align: Align = aligned
+) -> list[Example]:
     """The tracks of each recording, long ones in pieces."""
-    whole = (e for r in recordings for e in _examples(r, _follow(r.frames, features)))
+    whole = (e for r in recordings for e in _examples(r, _follow(r.frames, features), align))
     return [piece for example in whole for piece in _pieces(example)]
 
 
@@ -113,7 +115,7 @@ def _follow(frames: Frames, features: FeatureSettings) -> Records:
     return np.concatenate(kept)
 
 
-def _examples(recording: Recording, rows: Records) -> Iterator[Example]:
+def _examples(recording: Recording, rows: Records, align: Align) -> Iterator[Example]:
     order = np.argsort(rows["slot"], kind="stable")
     breaks = (np.diff(rows["born"][order]) != 0) | (np.diff(rows["slot"][order]) != 0)
     for indices in np.split(order, np.flatnonzero(breaks) + 1):
@@ -130,7 +132,7 @@ def _examples(recording: Recording, rows: Records) -> Iterator[Example]:
             times, joints, spans = _padded(times, joints, spans[0].label)
         joints = joints.astype(np.float32)
         labels = tuple(span.label for span in spans)
-        yield Example(times, joints, *aligned(times, joints, spans), labels, recording.subject)
+        yield Example(times, joints, *align(times, joints, spans), labels, recording.subject)
 
 
 def _share(span: Span, times: F64) -> float:

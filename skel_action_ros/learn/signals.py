@@ -1,27 +1,32 @@
-"""The recordings that the default model is fitted on: synthetic performers and open datasets."""
+"""The default model: the robot signals, fitted on synthetic performers and open datasets."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from skel_action_ros import synthetic
-from skel_action_ros.body.frames import Frames
-from skel_action_ros.body.recording import Dataset, Recording
-from skel_action_ros.learn.evaluation.protocols import natural
-from skel_action_ros.recognize.model import Credit
-from skel_action_ros.synthetic.performer import RIVALS, SIGNALS, performance
-from skel_action_ros.synthetic.webcam import seen_by_webcam
+from skel_action_ros.arrays import F32, F64, I64
+from skel_action_ros.body.joints import LEFT_FOOT, NECK, RIGHT_FOOT
+from skel_action_ros.body.recording import Recording, Span
+from skel_action_ros.learn.alignment import BACKGROUND, UNSURE, aligned
+from skel_action_ros.learn.fused import blank
+from skel_action_ros.learn.fused.fit import fit
+from skel_action_ros.learn.material import (
+    FIRST_SEED,
+    SYNTHETIC,
+    Load,
+    Material,
+    Meanings,
+    partly_by_webcam,
+    performances,
+    sampled,
+)
+from skel_action_ros.recognize.model import Model
+from skel_action_ros.synthetic.performer import RIVALS, SIGNALS
 
-FIRST_SEED = 1000  # of the synthetic people: tests and the demo use those below
-
-# For each open set, patterns of its labels and what they are fitted as: a signal, a rival, or None
-# for background. The first that matches counts. A recording that none matches is left out, being
-# too near a signal to be its rival.
-FITTED_AS: Mapping[str, Mapping[str, str | None]] = {
+# What is not listed is too near a signal to be its rival.
+FITTED_AS: Mapping[str, Meanings] = {
     "kard": {
         "high_arm_wave": "wave",
         **{label: label for label in ("two_hand_wave", "hand_clap", "sit_down", "stand_up")},
@@ -56,83 +61,67 @@ FITTED_AS: Mapping[str, Mapping[str, str | None]] = {
     },
     "reactidle": {".*": None},
 }
-HALF_FITTED = ("accad", "reactidle")  # their second, fourth, … people are kept for measuring
 
 # Synthetic takes. There are more of what is done in the most ways.
-_TAKES = dict.fromkeys(SIGNALS, 160) | dict.fromkeys(RIVALS, 100)
-_TAKES |= {"wave": 400, "point": 400, "raise_hand": 240, "draw": 300}
-_REAL_TAKES = 60  # the most recordings of one pattern
-_BACKGROUND_SECONDS = 600.0  # the most of one pattern
-_EVERYDAY_SECONDS = 1800.0
-_BY_WEBCAM = 0.25  # the share of real recordings and of everyday movement
+_TAKES = dict.fromkeys(SIGNALS, 80) | dict.fromkeys(RIVALS, 50)
+_TAKES |= {"wave": 260, "point": 200, "raise_hand": 140, "draw": 100}
+_REAL_TAKES = 20  # of each pattern
+_EVERYDAY_SECONDS = 900.0
+
+_POSTURES = ("sit_down", "stand_up", "lie_down")
+_NEARING, _ARRIVED = 0.6, 0.9  # shares of the change in height
+_SETTLES, _SCORES, _FADES = 0.1, 0.7, 0.8  # seconds, one after another from arriving
+
+# Performers often hold something in the other hand, so the takes do not show which these are.
+_ONE_ARMED = ("wave", "raise_hand", "point")
+_HOLD = 0.2  # seconds: a take's length says how long a signal is kept up, not how soon it is clear
+# A signal is given seated too, or with the other hand busy, and so lies further from its prototypes
+# than an action of a few people does. Among rivals, the read-out needs less of their help.
+_LENIENCE = 1.2
 
 
-class Material(NamedTuple):
-    """What to fit."""
-
-    recordings: tuple[Recording, ...]  # whose spans are of `SIGNALS` or `RIVALS`
-    background: tuple[Recording, ...]  # with no spans
-    credits: list[Credit]
-
-
-def material(load: Callable[[str], Dataset], seed: int = 0, scale: float = 1.0) -> Material:
-    """The same for the same `seed`. `load` reads a set of `FITTED_AS`; `scale` sets the amount."""
-    rng, first = np.random.default_rng(seed), FIRST_SEED * (1 + seed)
-    found = [
-        performance(label, first + person)
-        for label in SIGNALS + RIVALS
-        for person in range(round(scale * _TAKES[label]))
-    ]
-    sources = [Credit("synthetic performers", "", "Apache-2.0")]
-    tracked = list(_everyday(first, scale * _EVERYDAY_SECONDS))
-    for name in FITTED_AS:
-        dataset = load(name)
-        tracked += _relabelled(rng, name, dataset.recordings, scale)
-        sources.append(Credit(dataset.name, dataset.credit, dataset.licence))
-    found += (_by_webcam(rng, r) if rng.random() < _BY_WEBCAM else r for r in tracked)
-    labelled, background = (
-        tuple(r for r in found if bool(r.spans) is has) for has in (True, False)
-    )
-    return Material(labelled, background, sources)
+def signals_model(load: Load, scale: float = 1.0) -> Model:
+    """The same for the same data. `load` reads a set of `FITTED_AS`; `scale` sets the amount."""
+    recordings, credits = material(load, scale)
+    model = fit(blank.load(), recordings, rivals=RIVALS, align=on_arrival)
+    arrays = {
+        "prototypes": model.arrays["prototypes"] * np.float16(_LENIENCE),
+        "hold": np.full(len(SIGNALS), _HOLD, np.float32),
+    }
+    credits = tuple(dict.fromkeys(model.credits + credits))
+    return replace(model, arrays=model.arrays | arrays, one_armed=_ONE_ARMED, credits=credits)
 
 
-def _everyday(seed: int, seconds: float) -> Iterator[Recording]:
+def material(load: Load, scale: float = 1.0) -> Material:
+    """Recordings whose spans are of `SIGNALS` or `RIVALS`, and background."""
+    acted = performances({label: round(scale * takes) for label, takes in _TAKES.items()})
+    real = sampled(load, FITTED_AS, max(round(scale * _REAL_TAKES), 1))
+    idle = partly_by_webcam(np.random.default_rng(1), list(_everyday(scale * _EVERYDAY_SECONDS)))
+    return Material((*acted, *real.recordings, *idle), (SYNTHETIC, *real.credits))
+
+
+def on_arrival(times: F64, joints: F32, spans: Sequence[Span]) -> tuple[I64, I64, F32]:
+    """As `aligned`, but a change of posture scores only once it is complete.
+
+    Until then, sitting down cannot be told from a squat, nor lying down from sitting down.
+    """
+    takes, targets, progress = aligned(times, joints, spans)
+    heights = joints[:, NECK, 2] - joints[:, [LEFT_FOOT, RIGHT_FOOT], 2].mean(axis=1)
+    for take in (take for take, span in enumerate(spans) if span.label in _POSTURES):
+        if len(own := np.flatnonzero(takes == take)) < 2:
+            continue
+        changed = (heights[own] - heights[own[0]]) / (heights[own[-1]] - heights[own[0]] + 1e-6)
+        nearing, arrived = (times[own[np.argmax(changed > s)]] for s in (_NEARING, _ARRIVED))
+        start, end, faded = arrived + np.cumsum((_SETTLES, _SCORES, _FADES))
+        targets[own] = BACKGROUND
+        targets[(times >= nearing) & (times <= faded)] = UNSURE
+        targets[(times >= start) & (times <= end)] = take
+    return takes, targets, progress
+
+
+def _everyday(seconds: float) -> Iterator[Recording]:
     """One recording a person, none of whom sits down or stands up."""
     kinds = [kind for kind in synthetic.KINDS if kind != "sitting_down"]
-    frames = synthetic.everyday(seconds, seed, 15, kinds)
+    frames = synthetic.everyday(seconds, FIRST_SEED, 15, kinds)
     for person in np.unique(frames.ids):
         yield Recording(f"synthetic everyday {person}", frames.where(frames.ids == person))
-
-
-def _relabelled(
-    rng: Generator, name: str, recordings: Sequence[Recording], scale: float
-) -> Iterator[Recording]:
-    """A sample of one set's recordings, under our labels."""
-    people = sorted({recording.subject for recording in recordings}, key=natural)
-    people = people[::2] if name in HALF_FITTED else people
-    meanings, taken = FITTED_AS[name], dict.fromkeys(FITTED_AS[name], 0.0)
-    for recording in (recordings[index] for index in rng.permutation(len(recordings))):
-        matches = [
-            next((pattern for pattern in meanings if re.fullmatch(pattern, span.label)), "")
-            for span in recording.spans
-        ]
-        if recording.subject not in people or not matches or "" in matches:
-            continue
-        if taken[matches[0]] >= scale:
-            continue
-        spans = tuple(
-            span._replace(label=label)
-            for span, pattern in zip(recording.spans, matches, strict=True)
-            if (label := meanings[pattern])
-        )
-        seconds = np.ptp(recording.frames.stamps)
-        taken[matches[0]] += len(spans) / _REAL_TAKES or seconds / _BACKGROUND_SECONDS
-        subject, trimmed = f"{name} {recording.subject}", recording.trimmed and bool(spans)
-        yield replace(recording, spans=spans, subject=subject, trimmed=trimmed)
-
-
-def _by_webcam(rng: Generator, recording: Recording) -> Recording:
-    times, joints = recording.frames.track()
-    close = False if recording.spans else None  # a labelled action may need its legs
-    frames = Frames.of_person(times, seen_by_webcam(rng, times, joints, close))
-    return replace(recording, frames=frames)

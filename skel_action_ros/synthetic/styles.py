@@ -61,6 +61,7 @@ STYLES = (
     ),
     ("bend", _stoop(85, 10)),
     ("bend", _stoop(40, 5)),
+    ("bend", _stoop(115, 15)),  # to the toes
 )
 
 

@@ -13,10 +13,12 @@ from skel_action_ros.arrays import Array
 from skel_action_ros.body.recording import NO_ACTION, Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn import templates
+from skel_action_ros.learn.alignment import Align, aligned
 from skel_action_ros.learn.examples import Example, examples_of
 from skel_action_ros.learn.fused import levels, ridge, sides, staging
 from skel_action_ros.learn.fused.batches import batches
 from skel_action_ros.learn.fused.evidence import Evidence
+from skel_action_ros.learn.fused.margin import Margin
 from skel_action_ros.learn.fused.prototypes import prototypes_of
 from skel_action_ros.learn.fused.traits import Traits, traits_of
 from skel_action_ros.recognize.fused import encoder, stages
@@ -47,23 +49,26 @@ def fit(
     recordings: Sequence[Recording],
     sided: Collection[str] = (),
     rivals: Collection[str] = (),
+    align: Align = aligned,
 ) -> Model:
     """`base` with the recordings' labels added, or refined where it has them.
 
     Time outside the spans is background. A label in `sided` is silent for its mirror image. Spans
-    of `rivals`, or of `nothing`, are background too, and give templates for the path check.
+    of `rivals`, or of `nothing`, are background too, and give templates for the path check. With
+    `rivals`, the read-out is fitted for a margin, which takes memory for every code.
     """
-    examples = examples_of(recordings, base.features)
+    examples = examples_of(recordings, base.features, align)
     traits, known = traits_of(examples), labels_of(base)
     shown = {label: traits[label] for label in traits if label not in (*rivals, *NO_ACTION)}
     _check(recordings, examples, {*known, *shown}, {*rivals, *NO_ACTION}, sided)
     model = _grown(base, check_labels([*known, *sorted(shown.keys() - {*known})]), shown)
     takes = dict(zip(model.labels, model.arrays[TAKES].tolist(), strict=True))
-    evidence = Evidence(batches(base, examples, takes, traits), len(model.labels))
+    coded, margin = batches(base, examples, takes, traits), Margin() if rivals else None
+    evidence = Evidence(margin.keeping(coded) if margin else coded, len(model.labels))
     paths, earlier = templates.paths_of(examples, base.features), templates.templates_of(base)
     model = sides.paired(model, len(known), sided, paths, earlier)
     model = templates.with_paths(sides.gated(model, evidence, len(known)), paths, earlier)
-    model = _solved(model, base, evidence)
+    model = _solved(model, base, evidence, margin)
     # A label from a format 1 file has no stages, and scores on another scale.
     staged = [label for label in shown if model.arrays["stages"][model.labels.index(label)].any()]
     return levels.with_thresholds(model, staged, recordings) if staged else model
@@ -129,7 +134,7 @@ def _grown(base: Model, labels: tuple[str, ...], shown: Mapping[str, Traits]) ->
     )
 
 
-def _solved(model: Model, base: Model, new: Evidence) -> Model:
+def _solved(model: Model, base: Model, new: Evidence, margin: Margin | None) -> Model:
     """The model with its head, prototypes and stages. Twins share theirs."""
     prior, known = ridge.Sums.restored(base, model.arrays["head"]), len(labels_of(base))
     sums, prototypes = prior + new.sums, model.arrays["prototypes"].copy()
@@ -146,6 +151,10 @@ def _solved(model: Model, base: Model, new: Evidence) -> Model:
         elif len(codes):
             prototypes[row] = prototypes_of(codes, PROTOTYPES)
     factor = sums.factor()
-    arrays: dict[str, Array] = {"head": sums.solve(factor), "prototypes": prototypes}
+    head = sums.solve(factor)
+    if margin:
+        others = np.array([rows[0] + rows[-1] - row for row, rows in sharing.items()])
+        head = margin.widened(head, factor, others)
+    arrays: dict[str, Array] = {"head": head, "prototypes": prototypes}
     arrays |= staging.fitted(model, known, prior.gram, sums.gram, new.stages, twins)
     return replace(model, arrays=model.arrays | arrays | ridge.stored(factor))
