@@ -18,7 +18,7 @@ from visualization_msgs.msg import MarkerArray
 
 from benchmarks import rows
 from benchmarks.rows import row
-from benchmarks.stage import SINGLE, TWO_NODES, Stage, azure_messages, python
+from benchmarks.stage import KEEPING, SINGLE, TWO_NODES, Stage, azure_messages, python
 from skel_action_ros.ros.launching.loopback import loopback
 from skel_action_ros.ros.nodes.feature_message import FeatureReader
 from skel_action_ros.ros.session import tool_node
@@ -50,7 +50,8 @@ def latency(node, scale):
         if (event := json.loads(message.data))["phase"] == "start":
             fired[kind].append(round(event["stamp"], 6))
 
-    with Stage(node, [SINGLE, "raw", TWO_NODES, "two_relays", "deserialising"]) as stage:
+    kinds = [SINGLE, "raw", KEEPING, TWO_NODES, "two_relays", "deserialising"]
+    with Stage(node, kinds) as stage:
         contenders = stage.contenders
         behaviour = python("benchmarks.relays", "behaviour", *(c.namespace for c in contenders))
         try:
@@ -80,6 +81,8 @@ def latency(node, scale):
     for kind, floor, rank, target in (
         (SINGLE, "raw", 50, "1.25"),
         (SINGLE, "raw", 99, "1.5"),
+        (KEEPING, "raw", 50, "1.25"),
+        (KEEPING, "raw", 99, "1.5"),
         (SINGLE, "deserialising", 50, "0.5"),
         (TWO_NODES, "two_relays", 50, "1.25"),
         (TWO_NODES, "two_relays", 99, ""),
@@ -90,8 +93,8 @@ def latency(node, scale):
 
 def load(node, scale):
     """CPU with 6 people. One of our graphs also serves the heartbeat and markers."""
-    with Stage(node, [SINGLE, "raw", TWO_NODES, "two_relays", SINGLE]) as stage:
-        single, raw, two_nodes, two_relays, watched = stage.contenders
+    with Stage(node, [SINGLE, "raw", TWO_NODES, "two_relays", SINGLE, KEEPING]) as stage:
+        single, raw, two_nodes, two_relays, watched, keeping = stage.contenders
         for contender in stage.contenders:
             stage.subscribe(String, f"{contender.namespace}/action", lambda *_: None)
         stage.subscribe(String, f"{watched.namespace}/action/state", lambda *_: None)
@@ -108,6 +111,7 @@ def load(node, scale):
         "CPU, 6 people, two_nodes against two_relays", used[two_nodes], used[two_relays], unit
     )
     yield row("CPU, 6 people, single with state and markers", used[watched], used[raw], unit)
+    yield row("CPU, 6 people, single with keep_events", used[keeping], used[raw], unit)
 
 
 def crowded(node, scale):

@@ -6,6 +6,7 @@ import sys
 import time
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
@@ -17,7 +18,7 @@ from skel_action_ros.io.drivers.encoders import encode_frames
 from skel_action_ros.ros.nodes.loop import Loop
 
 PERIOD = 1 / 30
-SINGLE, TWO_NODES = "single", "two_nodes"
+SINGLE, TWO_NODES, KEEPING = "single", "two_nodes", "single_keeping_events"
 RELAYS = {"two_relays": ("first", "second")}
 
 _ANY_STAMP = 1234567890.123
@@ -54,7 +55,10 @@ class Contender:
         self.began = time.monotonic()
         if self.is_ours:
             options = ["--namespace", self.namespace, "--topic=skeletons", "--log-level=error"]
-            options += ["--model=kard", f"--single-process={kind == SINGLE}"]
+            options += ["--model=kard", f"--single-process={kind != TWO_NODES}"]
+            if kind == KEEPING:
+                self._events = TemporaryDirectory()
+                options += ["--keep-events", self._events.name, "--keep-events-mb=2"]
             self._processes = [python("skel_action_ros", "run", *options)]
         else:
             roles = RELAYS.get(kind, [kind])
@@ -62,7 +66,7 @@ class Contender:
 
     @property
     def is_ours(self):
-        return self.kind in (SINGLE, TWO_NODES)
+        return self.kind in (SINGLE, TWO_NODES, KEEPING)
 
     def pids(self):
         """Of the nodes' processes, without our launcher."""
@@ -91,6 +95,8 @@ class Contender:
             except subprocess.TimeoutExpired:  # rclpy.spin can sleep through a signal
                 process.kill()
                 process.communicate()
+        if self.kind == KEEPING:
+            self._events.cleanup()
 
 
 class Stage:

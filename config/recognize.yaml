@@ -39,6 +39,10 @@
     autostart: true  # false waits for a lifecycle manager
     max_age: 0.5     # seconds of extra delay, beyond which a frame starts no action
 
+    # A folder for the seconds around each event, for `skel-action review`. It records people.
+    keep_events: ""
+    keep_events_mb: 100.0  # the oldest go first
+
     # These, and `model`, can change while running: ros2 param set /action_classifier NAME VALUE
     # Higher misses fewer actions and risks more false ones.
     sensitivity: 0.5

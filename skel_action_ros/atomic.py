@@ -23,13 +23,17 @@ def check_writable(path: Path, force: bool) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Yield a file that takes the place of `path` once the block ends without an error."""
+def replacing(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` once the block ends without an error.
+
+    Only its owner can read a new file that is `private`.
+    """
+    mode = 0o600 if private else 0o666
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as file:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             if target.exists():
                 partial.chmod(target.stat().st_mode)
             yield file

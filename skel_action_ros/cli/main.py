@@ -23,6 +23,7 @@ COMMANDS = {
     "watch": "show people, scores and latency in the terminal",
     "recognize": "print the events in a bag or file",
     "teach": "add actions by showing them, live or from recordings",
+    "review": "see why an action fired or did not, and correct the model",
     "forget": "remove actions or takes from a model",
     "train": "fit a model to labelled data",
     "evaluate": "measure a method or a model on labelled data",

@@ -4,6 +4,7 @@ import select
 import shutil
 import sys
 import termios
+from collections.abc import Iterator, Sequence
 
 _CLEAR = "\r\033[K"
 
@@ -37,15 +38,28 @@ class Terminal:
         elif text:
             print(text, flush=True)
 
-    def ask(self, question: str, patience: float | None = None) -> str | None:
-        """The answer; None where nobody can give one, or does within `patience` seconds."""
+    def ask(
+        self,
+        question: str,
+        patience: float | None = None,
+        pictures: Iterator[Sequence[str]] | None = None,
+        period: float = 0.1,
+    ) -> str | None:
+        """The answer; None where nobody can give one, or does within `patience` seconds.
+
+        Endless `pictures`, all of one height, play above the question until it is answered.
+        """
         if not self.attended:
             return None
         self.status("")
         termios.tcflush(
             sys.stdin, termios.TCIFLUSH
         )  # a late answer to the last one is none to this
-        print(question, end=" ", flush=True)
+        print(*next(pictures) if pictures else (), question, sep="\n", end=" ", flush=True)
+        while pictures and not select.select([sys.stdin], [], [], period)[0]:
+            lines = next(pictures)
+            drawn = "".join(f"\r{line}\033[K\033[B" for line in lines)
+            print(f"\0337\033[{len(lines)}A{drawn}\0338", end="", flush=True)
         if select.select([sys.stdin], [], [], patience)[0] and (line := sys.stdin.readline()):
             return line.strip()
         print()

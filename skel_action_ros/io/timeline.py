@@ -47,7 +47,7 @@ def cut_chunks(chunks: Iterable[Frames], settings: InputSettings, name: str) -> 
         if math.isnan(first):
             first = float(times[0])
         last, lag = float(times[-1]), float(times[-1] - chunk.arrivals[-1])
-        start, end = _bounds(settings, first, name)
+        start, end = bounds_of(settings, first, name)
         if (inside := (times >= start) & (times <= end)).any():
             found = True
             yield chunk.where(inside)
@@ -62,7 +62,7 @@ def cut_recordings(
     if not (settings.start or settings.end):
         return list(recordings)
     first = min(float(recording.frames.stamps[0]) for recording in recordings)
-    start, end = _bounds(settings, first, name)
+    start, end = bounds_of(settings, first, name)
     kept = []
     for recording in recordings:
         stamps = recording.frames.stamps
@@ -81,7 +81,7 @@ def cut_recordings(
     return kept
 
 
-def _bounds(settings: InputSettings, first: float, name: str) -> tuple[float, float]:
+def bounds_of(settings: InputSettings, first: float, name: str) -> tuple[float, float]:
     """`start` and `end` on the clock of a recording whose first stamp is `first`."""
     if 0 < settings.end <= settings.start:
         raise SkelActionError(f"`end` cannot be {settings.end:g}: give a time after `start`")
@@ -90,7 +90,7 @@ def _bounds(settings: InputSettings, first: float, name: str) -> tuple[float, fl
         raise SkelActionError(
             f"{name} begins at {first:.2f} s, between `start` and `end`: give both on that clock"
         )
-    origin = first if early.pop() else 0.0
+    origin = first if any(early) else 0.0
     start = origin + settings.start - SAME_TIME if settings.start else -math.inf
     return start, origin + settings.end + SAME_TIME if settings.end else math.inf
 

@@ -17,12 +17,12 @@ from skel_action_ros.errors import SkelActionError
 
 INK, LEFT, RIGHT = "#263238", "#1e88e5", "#f4511e"
 
-_BONES = np.array([(j.LEFT_HIP, j.RIGHT_HIP), *j.BONES, (j.HEAD, j.HEAD)])
-_COLOURS = [
+BONES = np.array([(j.LEFT_HIP, j.RIGHT_HIP), *j.BONES, (j.HEAD, j.HEAD)])
+COLOURS = [
     (INK, LEFT, RIGHT, LEFT, RIGHT)[end // 3] if start // 3 == end // 3 else INK
-    for start, end in _BONES
+    for start, end in BONES
 ]
-_WIDTHS = np.where(_BONES[:, 0] == _BONES[:, 1], 4.5, 1.0)  # the head is a thick dot
+_WIDTHS = np.where(BONES[:, 0] == BONES[:, 1], 4.5, 1.0)  # the head is a thick dot
 _PANELS = 8
 _SMALLEST = 2.0  # points: the longest label fits at this size
 
@@ -59,13 +59,13 @@ class Skeletons:
 
     def __init__(self, axes: Axes, width: float = 2.0) -> None:
         self.artist = LineCollection(
-            [], colors=_COLOURS, linewidths=width * _WIDTHS, capstyle="round"
+            [], colors=COLOURS, linewidths=width * _WIDTHS, capstyle="round"
         )
         axes.add_collection(self.artist, autolim=False)
 
     def show(self, points: F64) -> None:
         """Move to `points` (people, 15, 2). Bones that end in a missing joint are left out."""
-        bones = points[:, _BONES]
+        bones = points[:, BONES]
         bones[:, -1, 1, 1] += 0.03  # a line of no length would not be drawn
         self.artist.set_segments(list(bones.reshape(-1, 2, 2)))
 

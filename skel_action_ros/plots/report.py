@@ -8,16 +8,20 @@ from pathlib import Path
 
 import numpy as np
 
-from skel_action_ros.atomic import replacing
+from skel_action_ros.body import ids
+from skel_action_ros.body.recording import Recording, Span
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.learn.evaluation.cutting import Clip, cut_clips
+from skel_action_ros.learn.evaluation.cutting import Clip, cut_clips, timed_track
 from skel_action_ros.learn.evaluation.outcomes import (
     NOTHING,
     ClipOutcome,
     Confusion,
     Evaluation,
+    Heard,
     StreamOutcome,
 )
+from skel_action_ros.plots.markup import captioned, is_ours, row, tag, write_page
+from skel_action_ros.plots.moving_person import MovingPerson
 from skel_action_ros.plots.report_plots import (
     clip_features,
     clip_timeline,
@@ -30,30 +34,24 @@ _TIMELINES = 4
 _TIMELINE_CLIPS = 60
 _PLOTTED_SECONDS = 10
 
-_OPENING = (
-    '<!DOCTYPE html>\n<meta charset="utf-8">\n<meta name="generator" content="skel-action">\n'
-)
 _STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: white;
-       max-width: 64rem; margin: 2rem auto; padding: 0 1rem }
-h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccd3dc }
-div { overflow-x: auto }
+div:not(.row) { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .15rem .6rem; text-align: left; border-bottom: 1px solid #eef1f5 }
-.matrix td { text-align: center; padding: .15rem .3rem; min-width: 1.3rem;
-             border: 1px solid #eef1f5 }
+.matrix td { text-align: center; padding: .15rem .3rem; min-width: 1.5rem;
+             border: 1px solid #dde3eb }
 .matrix th { font-weight: normal; white-space: nowrap }
-.matrix thead th { vertical-align: bottom; padding: .3rem 0; text-align: center }
-.matrix thead span { writing-mode: vertical-rl; transform: rotate(180deg) }
+.matrix thead th { vertical-align: bottom; padding: .4rem .15rem; text-align: center;
+                   border: 1px solid #dde3eb; border-top: 0 }
+.matrix thead span { display: inline-block; writing-mode: vertical-rl; transform: rotate(180deg) }
 img { max-width: 100% }
-figure { margin: 1rem 0 }
 """
 
 
 def prepare_page(folder: Path, force: bool = False) -> Path:
     """Make `folder`, and give the page's path. Only an earlier report may be there, or `force`."""
     page = folder / "index.html"
-    if page.exists() and not force and not page.read_bytes().startswith(_OPENING.encode()):
+    if page.exists() and not force and not is_ours(page):
         raise SkelActionError(f"{page} is not a report: choose another folder, or give --force")
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -64,20 +62,16 @@ def prepare_page(folder: Path, force: bool = False) -> Path:
     return page
 
 
-def _tag(name: str, text: object) -> str:
-    return f"<{name}>{escape(f'{text:.3f}' if isinstance(text, float) else str(text))}</{name}>"
-
-
 def _table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    body = "".join(f"<tr>{''.join(_tag('td', cell) for cell in row)}</tr>\n" for row in rows)
-    titles = "".join(_tag("th", title) for title in head)
+    body = "".join(f"<tr>{''.join(tag('td', cell) for cell in own)}</tr>\n" for own in rows)
+    titles = "".join(tag("th", title) for title in head)
     return f"<div><table><tr>{titles}</tr>\n{body}</table></div>" if body else "<p>None.</p>"
 
 
 def _figure(svg: bytes, caption: str) -> str:
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
     image = f'<img alt="{escape(caption)}" src="{source}">'
-    return f"<figure>{_tag('figcaption', caption)}{image}</figure>"
+    return f"<figure>{tag('figcaption', caption)}{image}</figure>"
 
 
 def _shown(label: str) -> str:
@@ -86,7 +80,7 @@ def _shown(label: str) -> str:
 
 def _matrix(counts: Confusion) -> str:
     labels = sorted({label for pair in counts for label in pair}, key=lambda x: (x == NOTHING, x))
-    head = "".join(f"<th>{_tag('span', _shown(label))}</th>" for label in labels)
+    head = "".join(f"<th>{tag('span', _shown(label))}</th>" for label in labels)
     rows = []
     for truth in labels:
         cells, whole = [], sum(counts[truth, given] for given in labels)
@@ -94,32 +88,32 @@ def _matrix(counts: Confusion) -> str:
             count, colour = counts[truth, given], "86,180,233" if truth == given else "230,120,40"
             shade = f"rgba({colour},{0.2 + 0.7 * count / max(whole, 1):.2f})"
             cells.append(f'<td style="background:{shade}">{count}</td>' if count else "<td></td>")
-        rows.append(f"<tr>{_tag('th', _shown(truth))}{''.join(cells)}</tr>\n")
+        rows.append(f"<tr>{tag('th', _shown(truth))}{''.join(cells)}</tr>\n")
     table = f"<thead><tr><th></th>{head}</tr></thead>\n{''.join(rows)}"
     return f'<div><table class="matrix">{table}</table></div>'
 
 
 def _figures(counts: Confusion, by_label: Mapping[str, Mapping[str, float]]) -> Iterator[str]:
-    yield _tag("h3", "Confusion matrix")
-    yield _tag("p", "A row is what was performed, and a column the label that it was given.")
+    yield tag("h3", "Confusion matrix")
+    yield tag("p", "A row is what was performed, and a column the label that it was given.")
     yield _matrix(counts)
-    yield _tag("h3", "By action")
+    yield tag("h3", "By action")
     names = list(next(iter(by_label.values()), ()))
     yield _table(["action", *names], ([label, *own.values()] for label, own in by_label.items()))
 
 
 def _folds(name: str, figures: Mapping[str, float]) -> Iterator[str]:
     if len(figures) > 1:
-        yield _tag("h3", "By fold")
+        yield tag("h3", "By fold")
         yield _table(["fold", name], figures.items())
 
 
 def _clips(outcome: ClipOutcome) -> Iterator[str]:
     counts, by_fold = outcome.confusion(), outcome.by_fold
-    yield _tag("h2", "Clips")
+    yield tag("h2", "Clips")
     yield from _figures(counts, outcome.by_label())
     yield from _folds("accuracy", by_fold)
-    yield _tag("h3", "Timeline")
+    yield tag("h3", "Timeline")
     worst = min(by_fold, key=by_fold.__getitem__)
     answers = outcome.folds[worst]
     shuffled = np.random.RandomState(0).permutation(len(answers)).tolist()
@@ -128,36 +122,64 @@ def _clips(outcome: ClipOutcome) -> Iterator[str]:
     caption = f"{len(spread)} of {len(answers)} clips, end to end, with mistakes given priority"
     caption += f", from the worst fold: {worst}" * (len(by_fold) > 1)
     yield _figure(clip_timeline(spread), caption)
-    yield _tag("h3", "Worst mistakes")
-    wrong = {(a.clip.label, a.label): a.clip.name for a in reversed(outcome.answers) if not a.right}
-    pairs = sorted(wrong, key=lambda pair: (-counts[pair], pair))[:_MISTAKES]
-    rows = ((pair[0], _shown(pair[1]), counts[pair], wrong[pair]) for pair in pairs)
-    yield _table(["performed", "taken for", "times", "for example"], rows)
+    yield tag("h3", "Worst mistakes")
+    wrong = {(a.clip.label, a.label): a.clip for a in reversed(outcome.answers) if not a.right}
+    figures = []
+    for pair in sorted(wrong, key=lambda pair: (-counts[pair], pair))[:_MISTAKES]:
+        clip = wrong[pair].recording()
+        what = f"{pair[0]} taken for {_shown(pair[1])}, in {counts[pair]} of its clips"
+        figures.append(_mistake(clip, clip.spans[0], what, clip.name))
+    yield _gallery(figures)
+
+
+def _mistake(recording: Recording, span: Span, *caption: str) -> str:
+    stamps, joints = timed_track(recording.frames, span.person)
+    first, last = np.clip(span[:2], *(stamps[[0, -1]] if len(stamps) else span[:2]))
+    return captioned(MovingPerson(stamps, joints, first, last).svg(), *caption)
+
+
+def _gallery(figures: Sequence[str]) -> str:
+    return row(figures) if figures else "<p>None.</p>"
 
 
 def _streams(outcome: StreamOutcome) -> Iterator[str]:
-    yield _tag("h2", "Events")
+    yield tag("h2", "Events")
     yield from _figures(outcome.confusion(), outcome.by_label())
     yield from _folds("F1", outcome.summary()["f1_by_fold"])
-    yield _tag("h3", "Timelines of the streams with most mistakes")
+    yield tag("h3", "Timelines of the streams with most mistakes")
     streams = [s for s in outcome.streams if s.recording.spans or s.score.false]
     streams.sort(key=lambda stream: -len(stream.score.false) - len(stream.score.missed))
     for stream in streams[:_TIMELINES]:
         yield _figure(stream_timeline(stream), stream.recording.name)
 
+    yield from _stream_mistakes(streams)
+
+
+def _stream_mistakes(streams: Sequence[Heard]) -> Iterator[str]:
+    """Times are on the recording's own clock, as `recognize` prints them."""
     false, missed = [], []
     for recording, events, score in streams:
-        zero = float(np.nanmin(recording.frames.stamps))
-        peaks = {event.id: event.score for event in events}  # an end has the highest
-        false += [
-            (peaks[e.id], e.label, recording.name, f"{e.stamp - zero:.1f}") for e in score.false
+        ends = {event.id: event for event in events}  # an end has the highest score
+        false += [(ends[event.id], event.stamp, recording) for event in score.false]
+        missed += [(span, recording) for span in score.missed]
+    figures = []
+    for end, stamp, recording in sorted(false, key=lambda each: -each[0].score)[:_MISTAKES]:
+        person = ids.encode(end.person)
+        span = Span(
+            stamp - 2.5, stamp + 1.5, "", person if person in recording.frames.ids else None
+        )
+        what = f"{end.label}, score {end.score:.2f}, person {end.person}"
+        where = f"{end.start:.2f} to {end.end or stamp:.2f} s of {recording.name}"
+        figures.append(_mistake(recording, span, what, where))
+    yield tag("h3", "Worst mistakes: the most confident false events")
+    yield _gallery(figures)
+    yield tag("h3", "Worst mistakes: misses in the worst streams")
+    yield _gallery(
+        [
+            _mistake(r, span, span.label, f"{span.start:.2f} to {span.end:.2f} s of {r.name}")
+            for span, r in missed[:_MISTAKES]
         ]
-        missed += [(s.label, recording.name, f"{s.start - zero:.1f}") for s in score.missed]
-    yield _tag("h3", "Worst mistakes: the most confident false events")
-    false.sort(key=lambda row: -row[0])
-    yield _table(["score", "event", "recording", "seconds in"], false[:_MISTAKES])
-    yield _tag("h3", "Worst mistakes: misses in the worst streams")
-    yield _table(["performed", "recording", "seconds in"], missed[:_MISTAKES])
+    )
 
 
 def _example(result: Evaluation) -> Clip | None:
@@ -171,23 +193,19 @@ def _example(result: Evaluation) -> Clip | None:
 
 
 def _parts(result: Evaluation, features: FeatureSettings) -> Iterator[str]:
-    yield _OPENING + '<meta name="viewport" content="width=device-width">'
-    yield f"{_tag('title', result.title)}\n<style>{_STYLE}</style>\n{_tag('h1', result.title)}"
-    yield f"<ul>{''.join(_tag('li', sentence) for sentence in result.sentences())}</ul>"
+    yield f"<ul>{''.join(tag('li', sentence) for sentence in result.sentences())}</ul>"
     if result.dataset.credit:
-        yield _tag("p", f"Data: {result.dataset.credit}. Licence: {result.dataset.licence}.")
+        yield tag("p", f"Data: {result.dataset.credit}. Licence: {result.dataset.licence}.")
     if result.clips:
         yield from _clips(result.clips)
     if result.streams:
         yield from _streams(result.streams)
     if clip := _example(result):
         clip = replace(clip, joints=clip.joints[: round(_PLOTTED_SECONDS * clip.rate)])
-        yield _tag("h2", "The features of one clip")
+        yield tag("h2", "The features of one clip")
         yield _figure(clip_features(clip, features), f"{clip.label}: {clip.name}")
 
 
 def write_report(result: Evaluation, page: Path, features: FeatureSettings | None = None) -> None:
     """Write the page. `features` shape the plots of one clip's segments and singular values."""
-    text = "\n".join(_parts(result, features or FeatureSettings()))
-    with replacing(page) as file:
-        file.write(text.encode(errors="replace"))
+    write_page(page, result.title, _STYLE, _parts(result, features or FeatureSettings()))

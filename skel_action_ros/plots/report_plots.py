@@ -34,7 +34,11 @@ def _svg(figure: Figure) -> bytes:
 
 
 def _timeline(
-    hit: Sequence[Span], missed: Sequence[Span], right: Sequence[Mark], wrong: Sequence[Mark]
+    hit: Sequence[Span],
+    missed: Sequence[Span],
+    right: Sequence[Mark],
+    wrong: Sequence[Mark],
+    first: float = 0.0,
 ) -> bytes:
     labels = sorted({span.label for span in (*hit, *missed)} | {label for _, label in wrong})
     row = {label: index for index, label in enumerate(labels)}
@@ -54,7 +58,9 @@ def _timeline(
     axes.set_yticks(range(len(labels)))
     axes.set_yticklabels(list(map(plain, labels)), fontsize=9)
     axes.set(xlabel="seconds", ylim=(len(labels) - 0.4, -0.6))
-    axes.set_xlim(left=0)
+    axes.set_xlim(left=first)
+    axes.ticklabel_format(axis="x", style="plain", useOffset=False)
+    axes.locator_params(axis="x", nbins=6)
     axes.grid(axis="y", color="#eeeeee")
     axes.set_axisbelow(True)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
@@ -62,14 +68,11 @@ def _timeline(
 
 
 def stream_timeline(stream: Heard) -> bytes:
-    """What was performed against the events, from the stream's first frame."""
-    zero, score = float(np.nanmin(stream.recording.frames.stamps)), stream.score
-    hit, missed = (
-        [Span(span.start - zero, span.end - zero, span.label) for span in spans]
-        for spans in ([span for _, span in score.hits], score.missed)
-    )
-    right = [(event.stamp - zero, event.label) for event, _ in score.hits]
-    return _timeline(hit, missed, right, [(e.stamp - zero, e.label) for e in score.false])
+    """What was performed against the events, on the recording's own clock."""
+    score, first = stream.score, float(np.nanmin(stream.recording.frames.stamps))
+    right = [(event.stamp, event.label) for event, _ in score.hits]
+    wrong = [(event.stamp, event.label) for event in score.false]
+    return _timeline([span for _, span in score.hits], score.missed, right, wrong, first)
 
 
 def clip_timeline(answers: Sequence[Answer]) -> bytes:

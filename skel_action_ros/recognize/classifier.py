@@ -45,6 +45,7 @@ class Classifier:
         self._spotter = np.zeros(1, spotter.SPOTTER)
         rules = spotter.RELEASE, spotter.PEAK_MEMORY, spotter.RISE, path_check.RATIO
         self._spotter[["release", "memory", "rise", "ratio"]] = rules
+        self._nearest = cast(Any, self._spotter["nearest"].data)
         self._watches = np.zeros(MAX_PEOPLE, spotter.WATCH)
         self._marks = np.zeros(3 * MAX_PEOPLE, spotter.MARK)
         self._frame = np.zeros(1), np.zeros(1, np.int64)
@@ -63,6 +64,10 @@ class Classifier:
         self._scorer.score(rows, scores)
         written = self._spot_one(rows, scores, policy, marks)
         return self._events(marks[:written]) if written else []
+
+    def last_step(self) -> tuple[bytes, int]:
+        """The raw scores of the last `step`'s rows as float32, and the slot of the `nearest`."""
+        return self._scores[: len(self._rows)].tobytes(), self._nearest[0]
 
     def score(self, rows: Records) -> F32:
         """Advance the scorer alone over the rows of many frames: (rows, labels)."""

@@ -11,6 +11,7 @@ MARKERS = "action/markers"
 DETECTIONS = "action/detections"
 FEATURES = "skeleton/features"
 DIAGNOSTICS = "/diagnostics"
+HISTORY = "action/history"  # a service
 
 # All are volatile, and keep only the newest messages: a stalled subscriber holds nobody up.
 RELIABLE = QoSProfile(depth=256)

@@ -50,9 +50,21 @@ class SubscriberSettings(Group):
     )
 
 
+@dataclass(frozen=True)
+class RecorderSettings(Group):
+    """The flight recorder, whose folder `skel-action review` shows."""
+
+    keep_events: str = setting(
+        "", "A folder for the skeleton and scores around each event. Empty records nobody."
+    )
+    keep_events_mb: float = setting(
+        100.0, "The most that those may take. The oldest go first.", unit="MB", limits=(1, 10000)
+    )
+
+
 NODE_GROUPS: dict[str, tuple[type[Group], ...]] = {
     FEATURE_NODE: (NodeSettings, InputSettings, SubscriberSettings, TrackingSettings),
-    CLASSIFIER_NODE: (NodeSettings, SpottingSettings),
+    CLASSIFIER_NODE: (NodeSettings, SpottingSettings, RecorderSettings),
 }
 
 

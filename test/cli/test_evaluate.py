@@ -5,11 +5,11 @@ import json
 import re
 import sys
 from dataclasses import replace
-from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from page_helpers import Page
 
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Recording, Span
@@ -96,20 +96,6 @@ def test_labels_that_the_model_lacks_are_named_and_left_out(data, evaluate):
     assert (figures["clips"], figures["unknown_labels"]) == (4, [MARKUP])
 
 
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.texts, self.sources = set(), [], []
-        self.feed(path.read_text("utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.sources += [value for name, value in attributes if name in ("src", "href")]
-
-    def handle_data(self, text):
-        self.texts.append(text)
-
-
 def test_streams_give_both_kinds_of_figure_and_a_whole_report(data, evaluate, tmp_path):
     figures = evaluate(data / "streams", "--protocol", "cross-subject", "--report", tmp_path / "r")
     assert figures["accuracy"] == 1
@@ -127,6 +113,21 @@ def test_streams_give_both_kinds_of_figure_and_a_whole_report(data, evaluate, tm
     )
     assert MARKUP in clips and MARKUP in stream
     assert "CMLP segments" in features and "singular value" in features
+
+
+def test_a_report_draws_each_mistake_at_the_time_that_recognize_gives(evaluate, tmp_path, capsys):
+    first, second = (script(["side_kick"], seed) for seed in (1, 2))
+    mislabelled = second.relabelled(lambda _: "bend")
+    write_recordings([first, mislabelled], path := tmp_path / "a <b> & c.csv")
+    assert main(["recognize", str(path), "--model=kard", "--json"]) == 0
+    false = json.loads(capsys.readouterr().out.splitlines()[-1])
+    evaluate(path, "--model", "kard", "--report", tmp_path)
+    page = Page(tmp_path / "index.html")
+    places = [re.match(rf"(\S+) to \S+ s of {re.escape(str(path))}", text) for text in page.texts]
+    event, miss = (float(place[1]) for place in places if place)
+    assert event == pytest.approx(false["start"], abs=0.2) and false["label"] == "side_kick"
+    assert first.frames.stamps[-1] < miss < false["stamp"]
+    assert page.tags.count("animate") == 2 * 4 and "b" not in page.tags
 
 
 def test_a_report_replaces_only_a_report(data, evaluate, tmp_path, capsys):

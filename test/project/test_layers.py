@@ -13,8 +13,8 @@ from skel_action_ros.cli.main import COMMANDS
 
 PACKAGE = Path(skel_action_ros.__file__).parent
 LAYERS = (
-    "settings", "body", "synthetic", "features", "recognize", "io", "learn", "plots",
-    "ros", "cli",
+    "settings", "body", "synthetic", "features", "recognize", "io", "learn", "review",
+    "plots", "ros", "cli",
 )  # fmt: skip
 ONLY_IN = {"rclpy": "ros", "sklearn": "learn", "matplotlib": "plots", "rosbags": "io"}
 

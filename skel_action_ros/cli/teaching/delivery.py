@@ -1,5 +1,6 @@
-"""Where `teach` and `forget` put a model: into its file, and into the running recogniser."""
+"""Where `teach`, `review` and `forget` put a model: its file, and the running recogniser."""
 
+import argparse
 import shlex
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
@@ -64,6 +65,53 @@ def save(model: Model, output: Output, terminal: Terminal) -> Path:
             output = unused(expanded(answer)) if answer else output
         else:
             return output.path
+
+
+def deliver(
+    model: Model,
+    troubles: Sequence[str],
+    labels: list[str],
+    output: Output,
+    arguments: argparse.Namespace,
+    terminal: Terminal,
+) -> None:
+    """Save a model that has learnt `labels` from files, and with --live swap it in."""
+    if not arguments.live and not output.path.exists():
+        save(model, output, terminal)
+        return
+    path, agreed = save_if_agreed(model, troubles, output, arguments.accept_collisions, terminal)
+    if not agreed and arguments.live:
+        raise held_back(path, arguments.namespace)
+    if not agreed:
+        raise SkelActionError(
+            f"{output.path} is left as it was, and the new model is {path}; "
+            "to replace it anyway, add --accept-collisions"
+        )
+    if arguments.live:
+        with connect(arguments.namespace) as link:
+            check_actions(link, model.labels, arguments.namespace)
+            go_live(link, path, labels, terminal)
+
+
+def save_if_agreed(
+    model: Model, troubles: Sequence[str], output: Output, accepted: bool, terminal: Terminal
+) -> tuple[Path, bool]:
+    """Where the model is saved, and whether it may be used.
+
+    One that is held back spares the output too, which the next launch may load.
+    """
+    agreed = not troubles or accepted or terminal.agrees("Use it in spite of that?", False)
+    if not agreed and output.path.exists():
+        output = unused(output.path.with_stem(f"{output.path.stem}_colliding"))
+    return save(model, output, terminal), agreed
+
+
+def held_back(path: Path, namespace: str) -> SkelActionError:
+    """The error for a model that was saved, and is not to go live."""
+    return SkelActionError(
+        f"{path} is held back, and the recogniser keeps its model; to use it anyway: "
+        + swap_command(path, namespace)
+    )
 
 
 def unused(path: Path) -> Output:

@@ -4,7 +4,6 @@ import argparse
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from skel_action_ros.body import ids
 from skel_action_ros.cli.model_output import Output
@@ -56,15 +55,9 @@ class Lesson:
         else:
             for label, takes in takes_in(recordings, self._labels, self._person).items():
                 self._adopt(teach.add_takes(self._model, takes, self._ask_sided(label)))
-        if not arguments.live and not self._output.path.exists():
-            delivery.save(self._model, self._output, self._terminal)
-            return
-        path = self._save_if_agreed()
-        if not arguments.live:
-            return
-        with delivery.connect(arguments.namespace) as link:
-            delivery.check_actions(link, self._model.labels, arguments.namespace)
-            delivery.go_live(link, path, self._labels, self._terminal)
+        delivery.deliver(
+            self._model, self._troubles, self._labels, self._output, arguments, self._terminal
+        )
 
     def live(self) -> None:
         """Prompt for takes while `action` is muted."""
@@ -87,7 +80,13 @@ class Lesson:
                 terminal.say("")
                 takes = prompts.takes(label, arguments.takes or _TAKES)
                 self._adopt(teach.add_takes(self._model, takes, label in self._sided))
-            delivery.go_live(link, self._save_if_agreed(), self._labels, terminal)
+            path, agreed = delivery.save_if_agreed(
+                self._model, self._troubles, self._output, arguments.accept_collisions, terminal
+            )
+            self._backup.release()
+            if not agreed:
+                raise delivery.held_back(path, arguments.namespace)
+            delivery.go_live(link, path, self._labels, terminal)
 
     def _ask_sided(self, label: str) -> bool:
         if self._arguments.sided is not None:
@@ -103,27 +102,6 @@ class Lesson:
         self._terminal.say(taught.report)
         for trouble in taught.troubles:
             self._terminal.warn(trouble)
-
-    def _save_if_agreed(self) -> Path:
-        """A model that is held back spares the output too, which the next launch may load."""
-        arguments, terminal, output = self._arguments, self._terminal, self._output
-        agreed = not self._troubles or arguments.accept_collisions
-        agreed = agreed or terminal.agrees("Use it in spite of that?", False)
-        if not agreed and output.path.exists():
-            output = delivery.unused(output.path.with_stem(f"{output.path.stem}_colliding"))
-        path = delivery.save(self._model, output, terminal)
-        self._backup.release()
-        if not agreed and arguments.recordings and not arguments.live:
-            raise SkelActionError(
-                f"{self._output.path} is left as it was, and the new model is {path}; "
-                "to replace it anyway, add --accept-collisions"
-            )
-        if not agreed:
-            raise SkelActionError(
-                f"{path} is held back, and the recogniser keeps its model; to use it anyway: "
-                + delivery.swap_command(path, arguments.namespace)
-            )
-        return path
 
     @contextmanager
     def _losing_no_take(self) -> Iterator[None]:

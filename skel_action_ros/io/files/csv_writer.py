@@ -31,14 +31,15 @@ def write_csv(
     extra = ["recording"] * several + [TAG + name for name in tags]
     joints = [f"{joint}_{axis}" for joint in JOINTS for axis in "xyz"]
     file.write(
-        _line(["time", "person", "subject", "label", "take", *extra, *joints]).encode() + b"\n"
+        csv_line(["time", "person", "subject", "label", "take", *extra, *joints]).encode() + b"\n"
     )
     for number, recording in enumerate(recordings, 1):
         about = [f"{number} {Path(recording.name).name}"] * several
         write_rows(file, recording, about + [recording.tags.get(name, "") for name in tags])
 
 
-def _line(cells: Iterable[str]) -> str:
+def csv_line(cells: Iterable[str]) -> str:
+    """Cells of text, which a spreadsheet keeps as text."""
     text = io.StringIO()
     csv.writer(text).writerow([*map(as_cell, cells), ""])
     return text.getvalue().removesuffix(",\r\n")
@@ -52,9 +53,11 @@ def write_rows(file: BinaryIO, recording: Recording, extra: list[str]) -> None:
     people = np.full(len(times), ids.NO_ID)
     joints = np.full((len(times), 3 * JOINT_COUNT), np.nan, np.float32)
     people[present], joints[present] = frames.ids, frames.joints.reshape(-1, 3 * JOINT_COUNT)
-    names = {p: _line(["" if p == ids.NO_ID else str(ids.decode(p))]) for p in set(people.tolist())}
+    names = {
+        p: csv_line(["" if p == ids.NO_ID else str(ids.decode(p))]) for p in set(people.tolist())
+    }
 
-    texts = [_line([recording.subject, "", "", *extra])]
+    texts = [csv_line([recording.subject, "", "", *extra])]
     chosen, order = np.zeros(len(times), np.int64), np.argsort(times, kind="stable")
     ordered = times[order]
     for take, span in enumerate(sorted(recording.spans, key=lambda span: span.start), 1):
@@ -70,7 +73,7 @@ def write_rows(file: BinaryIO, recording: Recording, extra: list[str]) -> None:
             )
         chosen[rows] = take
         name = recording.tags.get("take", "") if recording.trimmed else str(take)
-        texts.append(_line([recording.subject, span.label, name, *extra]))
+        texts.append(csv_line([recording.subject, span.label, name, *extra]))
 
     for start in range(0, len(times), BLOCK):
         columns = (

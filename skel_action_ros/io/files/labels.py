@@ -54,7 +54,8 @@ def read_labels(path: Path, frames: Frames) -> tuple[Span, ...]:
     `start_stamp` or `start_offset` say which.
     """
     with open_table(path, _is_header, "start, end and label") as table:
-        spans = sorted(dict.fromkeys(_spans(table, frames)), key=lambda span: span.start)
+        rows = _rows(table, set(np.unique(frames.ids).tolist()))
+        spans = sorted(dict.fromkeys(span for _, span in rows), key=lambda span: span.start)
     first, last = float(frames.stamps.min()), float(frames.stamps.max())
     title = table.names[table.time_column(*START)[0] or 0]
     origins = [0.0] * ("offset" not in title) + [first] * ("stamp" not in title)
@@ -78,6 +79,12 @@ def read_labels(path: Path, frames: Frames) -> tuple[Span, ...]:
         )
     spans = [s._replace(start=s.start + fitting[0], end=s.end + fitting[0]) for s in spans]
     return tuple(_attributed(path, spans, frames))
+
+
+def read_spans(path: Path) -> list[tuple[str, Span]]:
+    """The rows of a table for many recordings, as written, each with its `recording` if any."""
+    with open_table(path, _is_header, "start, end and label") as table:
+        return list(dict.fromkeys(_rows(table, None)))
 
 
 def _attributed(path: Path, spans: list[Span], frames: Frames) -> Iterator[Span]:
@@ -107,7 +114,7 @@ def _is_header(cells: list[str]) -> bool:
     return all(found & set(map(squashed, names)) for names in (START, END, LABEL))
 
 
-def _spans(table: Table, frames: Frames) -> Iterator[Span]:
+def _rows(table: Table, people: set[int] | None) -> Iterator[tuple[str, Span]]:
     found = [table.time_column(*names) for names in (START, END)]
     (start, end), units = (column or 0 for column, _ in found), [unit or 1 for _, unit in found]
     for title in (table.header[column] for column in (start, end)):
@@ -115,18 +122,18 @@ def _spans(table: Table, frames: Frames) -> Iterator[Span]:
             raise SkelActionError(
                 f"{table.path} has the column {title!r}: give its times in seconds"
             )
-    people = set(np.unique(frames.ids).tolist())
     for block in table.blocks():
-        labels = block.texts(table.column(*LABEL))
+        labels, names = (block.texts(table.column(*own)) for own in (LABEL, ["recording"]))
         codes = person_codes(block, table.column(*PERSON)).tolist()
         for row, (first, last) in enumerate((block.numbers([start, end]) * units).tolist()):
             if not first <= last:
                 raise block.error(
                     row, "a performance needs a start, and an end that is not before it"
                 )
-            if codes[row] != ids.NO_ID and codes[row] not in people:
+            if people is not None and codes[row] != ids.NO_ID and codes[row] not in people:
                 known = ", ".join(str(ids.decode(code)) for code in sorted(people)[:10])
                 raise block.error(row, f"no such person is in the recording: give one of {known}")
             if not labels[row]:
                 raise block.error(row, "the row has no label: give its action, or `none`")
-            yield Span(first, last, labels[row], None if codes[row] == ids.NO_ID else codes[row])
+            person = None if codes[row] == ids.NO_ID else codes[row]
+            yield names[row], Span(first, last, labels[row], person)

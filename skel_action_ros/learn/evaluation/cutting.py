@@ -64,7 +64,6 @@ def cut_clips(recordings: Iterable[Recording], rate: float = 30.0) -> list[Clip]
     for recording in recordings:
         people = {span.person for span in recording.spans}
         tracks = {person: timed_track(recording.frames, person) for person in people}
-        zero = np.fmin.reduce(recording.frames.stamps, initial=np.inf)
         for span in recording.spans:
             stamps, joints = tracks[span.person]
             inside = slice(
@@ -77,8 +76,8 @@ def cut_clips(recordings: Iterable[Recording], rate: float = 30.0) -> list[Clip]
             stamps = stamps - np.cumsum(excess)
             times = stamps[0] + np.arange(round((stamps[-1] - stamps[0]) * rate) + 1) / rate
             name = recording.name
-            if not recording.trimmed:
-                name += f" at {span.start - zero:.1f} s"
+            if span.start or not recording.trimmed:
+                name += f" at {span.start:.1f} s"  # as `recognize` prints times
             sampled = resample(stamps, joints, times)
             clips.append(Clip(sampled, span.label, recording.subject, recording.tags, name, rate))
     return clips

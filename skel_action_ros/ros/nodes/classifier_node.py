@@ -5,20 +5,22 @@ import socket
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 
 from skel_action_ros.arrays import Records
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.features.row import FROZEN, NEVER_UPRIGHT
+from skel_action_ros.paths import expanded
 from skel_action_ros.recognize.classifier import Classifier
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.recognize.model import Model, model_path, open_model
 from skel_action_ros.recognize.spotter import PUBLISH, SILENCE, WAIT
+from skel_action_ros.review.history import LATE, MUTED, PAUSED, History, packed
 from skel_action_ros.ros import topics
-from skel_action_ros.ros.fingerprint import fingerprint
 from skel_action_ros.ros.inputs import replay, symptoms
 from skel_action_ros.ros.launching.graph import Orders
 from skel_action_ros.ros.nodes.feature_message import STALE, FeatureReader, ForeignFeatures, Origin
@@ -27,11 +29,15 @@ from skel_action_ros.ros.nodes.mute import Leases
 from skel_action_ros.ros.nodes.timing import SILENT, CameraDelay, Durations, Intake, Pace
 from skel_action_ros.ros.outputs.diagnostics import ERROR, OK, WARN, Changes, Finding
 from skel_action_ros.ros.outputs.publishers import Outputs
-from skel_action_ros.settings.nodes import CLASSIFIER_NODE, FEATURE_NODE
+from skel_action_ros.settings.nodes import CLASSIFIER_NODE, FEATURE_NODE, RecorderSettings
 from skel_action_ros.settings.recognition import LOST_AFTER, SpottingSettings
 from skel_action_ros.text import listed
 
+if TYPE_CHECKING:
+    from skel_action_ros.review.flight_recorder import FlightRecorder
+
 _MISMATCH = "the features do not match the model's settings: give both nodes the same model"
+_POLICIES = {0: PUBLISH, MUTED: SILENCE, PAUSED: WAIT, LATE: WAIT}
 _FLAGGED = (
     (NEVER_UPRIGHT, symptoms.NOT_UPRIGHT),
     (FROZEN, symptoms.FROZEN),
@@ -52,6 +58,7 @@ class ClassifierNode(ManagedNode):
         self._camera = CameraDelay(self.settings.max_age)
         self._pace, self._classifying = Pace(), Durations()
         self._classifier: Classifier | None = None
+        self._recorder: FlightRecorder | None = None
         self._rows: Records = ()
         self._stamp = math.nan
         self._frames = self._refused = 0
@@ -59,6 +66,7 @@ class ClassifierNode(ManagedNode):
         self._fresh = self._timely = True
         self._loaded_at = time.monotonic()
         self.create_subscription(String, topics.MUTE, self._on_mute, 10)
+        self.create_service(Trigger, topics.HISTORY, self._on_history)
         if subscribe and self.progress:
             self.progress.subscribe(PointCloud2, replay.FEATURES, self._on_features)
         elif subscribe:
@@ -76,8 +84,9 @@ class ClassifierNode(ManagedNode):
         if len(rows) and not self.progress:
             self._timely = self._camera.is_timely(stamp, self.now(), began) and self._fresh
         classifier.frame_id = origin.frame_id
-        policy = PUBLISH if self._timely and self.state == "active" else WAIT
-        events = classifier.step(stamp, rows, policy if began > self._leases.until else SILENCE)
+        blocked = PAUSED if self.state != "active" else 0 if self._timely else LATE
+        blocked = blocked if began > self._leases.until else MUTED
+        events = classifier.step(stamp, rows, _POLICIES[blocked])
         if events:
             self._outputs.labels(events)
         self._classifying.append(time.monotonic() - began)
@@ -85,6 +94,7 @@ class ClassifierNode(ManagedNode):
         self._stamp, self._rows, self.unheard = stamp, rows, False
         self._frames += 1
         self._pace.append(began)
+        self._history.add(stamp, began, origin.axes, rows, blocked)
         if events:
             self._publish(events, latency)
         if self._outputs.open:
@@ -96,12 +106,22 @@ class ClassifierNode(ManagedNode):
         model = self._open(self.memory.model or self.settings.model)
         if self.memory.model:
             model = replace(model, source=str(model_path(self.settings.model, model.method)))
-        self._classifier = Classifier(model, SpottingSettings.pick(self.values))
+        classifier = Classifier(model, SpottingSettings.pick(self.values))
+        self._history, keeping = History(classifier), RecorderSettings.pick(self.values)
+        if keeping.keep_events:
+            from skel_action_ros.review.flight_recorder import FlightRecorder
+
+            folder = expanded(keeping.keep_events).absolute()
+            self._recorder = FlightRecorder(self._history, folder, keeping.keep_events_mb)
+            self.get_logger().info(f"keeping the skeleton around each event in {folder}")
+        self._classifier = classifier
         self._digest, self._loaded_at = model.features.digest, time.monotonic()
         self._adopt(model)
 
     def unload(self) -> None:
+        self._close_recorder()
         self._classifier = None
+        del self._history
 
     def pause(self) -> None:
         if self._classifier:
@@ -111,6 +131,7 @@ class ClassifierNode(ManagedNode):
         self._flush("finished" if self.progress else "reset")
         super().stop()
         self._outputs.deliver()
+        self._close_recorder()
 
     def change(self, changed: Mapping[str, Any]) -> None:
         assert self._classifier is not None
@@ -125,11 +146,16 @@ class ClassifierNode(ManagedNode):
                 raise SkelActionError(f"on {socket.gethostname()}: {error}") from error
             self._adopt(model)
         self._publish(self._classifier.configure(spotting))
+        self._history.follow()
 
     def tick(self) -> None:
         now = time.monotonic()
         if len(self._rows) and not self.progress and self._pace.silence(now) > LOST_AFTER:
             self._flush("lost")
+        if self._recorder:
+            self._recorder.tick(now)
+        if self._classifier:
+            self._history.trim(now)
         if self.unheard:
             return
         self._outputs.tick()
@@ -164,6 +190,10 @@ class ClassifierNode(ManagedNode):
             **self._classifying.percentiles("classify"),
             **self._camera.latencies.percentiles("camera_to_action"),
         }
+        if recorder := self._recorder:
+            values |= {"events_kept": recorder.saved, "events_not_kept": recorder.lost}
+            if recorder.trouble:
+                findings.append(Finding(WARN, f"events are not kept: {recorder.trouble}"))
         return list(dict.fromkeys(findings)), values
 
     def _on_features(self, data: bytes, info: Mapping[str, Any]) -> None:
@@ -186,6 +216,16 @@ class ClassifierNode(ManagedNode):
         if self._outputs.open and self._leases.holders():
             self.pause()
 
+    def _on_history(self, _: Any, response: Any) -> Any:
+        if self._classifier:
+            response.success, response.message = True, packed(self._history.stretches)
+        return response
+
+    def _close_recorder(self) -> None:
+        if self._recorder:
+            self._recorder.close()
+            self._recorder = None
+
     def _refuse(self, cause: str) -> None:
         self._refusal, self._refused_at = cause, time.monotonic()
         self._refused += 1
@@ -195,7 +235,6 @@ class ClassifierNode(ManagedNode):
         return open_model(model_path(name, method).absolute(), method)
 
     def _adopt(self, model: Model) -> None:
-        self._fingerprint = fingerprint(model)
         self.memory.keep_model(model)
         if not self.progress:
             self.get_logger().info(f"{model.source} knows {listed(model.labels)}")
@@ -210,6 +249,9 @@ class ClassifierNode(ManagedNode):
             event.latency_ms = None if latency is None else round(1e3 * latency, 3)
         self._outputs.events(events)
         if events and self._classifier:
+            self._history.note(events)
+            if self._recorder:
+                self._recorder.note(events)
             self._outputs.detections(self._stamp, self._classifier)
 
     def _trouble(self, now: float) -> str:
@@ -236,7 +278,7 @@ class ClassifierNode(ManagedNode):
             "latency_ms": round(1e3 * latencies[-1], 3) if latencies and not trouble else None,
             "host": socket.gethostname(),
             "model": classifier.model.source if classifier else None,
-            "fingerprint": self._fingerprint if classifier else None,
+            "fingerprint": self._history.setup.fingerprint if classifier else None,
             "labels": classifier.model.labels if classifier else [],
             "actions": self.values["actions"],
             "open": list(self._outputs.open),

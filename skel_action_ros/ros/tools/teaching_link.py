@@ -18,10 +18,10 @@ from std_msgs.msg import String
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.joints import JOINT_COUNT
 from skel_action_ros.errors import SkelActionError
+from skel_action_ros.recognize.fingerprint import fingerprint
 from skel_action_ros.recognize.model import open_model
 from skel_action_ros.ros import topics
 from skel_action_ros.ros.client import ActionClient
-from skel_action_ros.ros.fingerprint import fingerprint
 from skel_action_ros.ros.nodes import mute
 from skel_action_ros.ros.nodes.feature_message import FeatureReader, ForeignFeatures
 from skel_action_ros.ros.session import spinning, tool_node

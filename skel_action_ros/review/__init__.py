@@ -1,0 +1,1 @@
+"""See why an action fired or did not, and turn verdicts on that into a better model."""
