@@ -33,7 +33,7 @@ def test_uneven_and_repeated_frames_are_sampled_evenly():
     span = Span(1.7e9 + 1, 1.7e9 + 2, "glide")
     (clip,) = cut_clips([Recording("r", frames, (span,), "anna", tags={"take": "2"})], rate=10)
     assert (clip.label, clip.subject, clip.tags["take"], clip.name) == (
-        "glide", "anna", "2", "r at 1.0 s",
+        "glide", "anna", "2", "r at 1700000001.0 s",
     )  # fmt: skip
     assert np.allclose(clip.joints, gliding(np.linspace(1, 2, 11)), atol=1e-5)
 
