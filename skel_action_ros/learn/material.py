@@ -11,7 +11,7 @@ from numpy.random import Generator
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.learn.evaluation.protocols import natural
-from skel_action_ros.recognize.model import Credit
+from skel_action_ros.recognize.model import Credit, Model
 from skel_action_ros.synthetic.performer import performance
 from skel_action_ros.synthetic.webcam import seen_by_webcam
 
@@ -69,6 +69,13 @@ def partly_by_webcam(rng: Generator, recordings: Sequence[Recording]) -> Iterato
             close = False if recording.spans else None  # a labelled action may need its legs
             frames = Frames.of_person(times, seen_by_webcam(rng, times, joints, close))
         yield replace(recording, frames=frames)
+
+
+def with_levels(model: Model, name: str, levels: Mapping[str, float]) -> Model:
+    """The model with these labels' entries in the array `name`, such as their thresholds."""
+    array = model.arrays[name].copy()
+    array[[model.labels.index(label) for label in levels]] = list(levels.values())
+    return replace(model, arrays=model.arrays | {name: array})
 
 
 def _relabelled(

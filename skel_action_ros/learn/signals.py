@@ -21,6 +21,7 @@ from skel_action_ros.learn.material import (
     partly_by_webcam,
     performances,
     sampled,
+    with_levels,
 )
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.synthetic.performer import RIVALS, SIGNALS
@@ -78,16 +79,17 @@ _HOLD = 0.2  # seconds: a take's length says how long a signal is kept up, not h
 # A signal is given seated too, or with the other hand busy, and so lies further from its prototypes
 # than an action of a few people does. Among rivals, the read-out needs less of their help.
 _LENIENCE = 1.2
+# One hand is often up for other reasons, so it must score more.
+_THRESHOLDS = dict.fromkeys(SIGNALS, 0.23) | {"wave": 0.31, "raise_hand": 0.31}
 
 
 def signals_model(load: Load, scale: float = 1.0) -> Model:
     """The same for the same data. `load` reads a set of `FITTED_AS`; `scale` sets the amount."""
     recordings, credits = material(load, scale)
     model = fit(blank.load(), recordings, rivals=RIVALS, align=on_arrival)
-    arrays = {
-        "prototypes": model.arrays["prototypes"] * np.float16(_LENIENCE),
-        "hold": np.full(len(SIGNALS), _HOLD, np.float32),
-    }
+    model = with_levels(model, "hold", dict.fromkeys(SIGNALS, _HOLD))
+    model = with_levels(model, "thresholds", _THRESHOLDS)
+    arrays = {"prototypes": model.arrays["prototypes"] * np.float16(_LENIENCE)}
     credits = tuple(dict.fromkeys(model.credits + credits))
     return replace(model, arrays=model.arrays | arrays, one_armed=_ONE_ARMED, credits=credits)
 

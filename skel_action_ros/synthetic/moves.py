@@ -39,6 +39,7 @@ _BECKON_IN = (0.24, -0.03, 0.08, 5)
 _CUP_RISING = (0.32, 0.08, -0.08, 35)
 _CUP_AT_MOUTH = (0.2, -0.04, 0.2, 65)
 _CUP_TIPPED = pose((0.17, -0.04, 0.29, 80), trunk=(-6, 3, 0, -12))
+_RAISED = (0.14, 0.14, 0.48, 50)
 _BALANCING = (0.04, 0.16, -0.54, 25)
 _GUARD = (0.22, -0.05, -0.02, 10)
 _BOWED = both((0.02, 0.07, -0.56, 20), (58, 0, 0, 5), (14, 2, 12, 8))
@@ -111,5 +112,19 @@ MOVES = {
             (0.25, pose(_FOREARM_UP)),
         ),
         settle=0.3,
+    ),
+    "wave": Move(
+        into=((0.3, pose(_CUP_RISING)), (0.3, pose((0.24, 0.27, 0.14, 25)))),
+        loop=((0.25, pose((0.25, 0.06, 0.2, 45))), (0.25, pose((0.24, 0.27, 0.14, 25)))),
+        repeats=4,
+        out=((0.3, pose(_CUP_RISING)),),
+    ),
+    "raise_hand": _held(_CUP_RISING, _RAISED, 1.5),
+    "hands_up": Move(
+        into=((0.35, both(_CUP_RISING)), (0.35, both(_RAISED))),
+        loop=((0.25, both(_RAISED)),),
+        repeats=6,
+        out=((0.4, both(_CUP_RISING)),),
+        settle=0.4,
     ),
 }

@@ -24,7 +24,7 @@ from skel_action_ros.synthetic.strokes import (
 
 def show_hand(rng: Generator) -> Move:
     """A bent arm held still below the head: a palm or a thumb shown, or a wave that never comes."""
-    out, up, tip, ahead = rng.uniform((0, -85, -25, 10), (80, -50, 25, 65))
+    out, up, tip, ahead = rng.uniform((0, -88, -25, 0), (80, -50, 25, 65))
     arm = arm_along(bearing(out, up), upright(tip, ahead))
     return _sometimes_both(rng, held(rng, pose(arm)), 0.25)
 
@@ -69,7 +69,7 @@ def draw(rng: Generator) -> Move:
 
 def write(rng: Generator) -> Move:
     """On a wall, up to above the head: a bent arm that creeps along and never rests."""
-    arm = near(rng, (0.34, 0.0, rng.uniform(-0.05, 0.3), 25), 0.05)
+    arm = near(rng, (0.34, 0.0, rng.uniform(-0.05, 0.36), 25), 0.05)
     creep = rng.normal(0, (0.002, 0.008, 0.004, 0))
     strokes = [np.add(near(rng, arm, 0.012), step * creep) for step in range(rng.integers(8, 24))]
     then = [(rng.uniform(0.12, 0.3), pose(tuple(stroke))) for stroke in strokes]
@@ -135,6 +135,26 @@ def touch_head(rng: Generator) -> Move:
     return gesture(rng, pose(arm, other), loop, spanning(rng, 0.6, 4))
 
 
+def hold_head(rng: Generator) -> Move:
+    """Both hands go to the crown, the ears, the face or the nape, and stay."""
+    ahead, out, up, swivel = rng.uniform((-0.06, -0.13, 0.1, 30), (0.18, 0.0, 0.42, 90))
+    key = pose((ahead, out, up, swivel), trunk=(rng.uniform(-5, 15), 0, 0, rng.uniform(0, 20)))
+    return on_both(rng, held(rng, key, 0.3, 3))
+
+
+def pump(rng: Generator) -> Move:
+    """Both fists beat up and down, or go round, as in cheering, drumming or rowing."""
+    centre = rng.uniform((0.18, -0.05, -0.25, 20), (0.36, 0.2, 0.32, 55))
+    angle, size = rng.uniform(-1.2, 0.8), rng.uniform(0.06, 0.2)
+    along = size * np.array([np.sin(angle), 0, np.cos(angle), 0])
+    across = size * np.array([np.cos(angle), rng.normal(0, 0.4), -np.sin(angle), 0])
+    across *= rng.choice((0, 0, 1, -1))
+    keys = [both(tuple(centre + offset)) for offset in (along, across, -along, -across)]
+    seconds = spanning(rng, 0.1, 0.35)
+    loop = [(seconds, key) for key in (*keys[1:], keys[0])]
+    return on_both(rng, gesture(rng, keys[0], loop, rng.uniform(0.8, 3)))
+
+
 def join_hands(rng: Generator) -> Move:
     """The hands meet and stay, to be rubbed, folded or rolled, or to hold one thing."""
     ahead, out, up = rng.uniform((0.15, -0.28, -0.38), (0.42, -0.08, 0.05))
@@ -146,8 +166,8 @@ def join_hands(rng: Generator) -> Move:
 
 
 def arms_out(rng: Generator) -> Move:
-    """Both arms are held out, as in a T, or beat like wings."""
-    out = rng.normal(85, 8) if rng.random() < 0.75 else rng.uniform(0, 70)
+    """Both arms are held out, as in a T or over the knees, or beat like wings."""
+    out = rng.normal(85, 8) if rng.random() < 0.55 else rng.uniform(-25, 50)
     up, beat, bend = rng.uniform((-35, 15, 8), (8, 42, 35))
     if rng.random() < 0.55:
         lean = (0, rng.normal(0, 8), 0, 0)
@@ -199,7 +219,7 @@ def _sometimes_both(rng: Generator, move: Move, share: float) -> Move:
 
 
 _DRAWS = (
-    show_hand, beckon, swipe, draw, write, throw, punch, reach, offer, touch_head, join_hands,
-    arms_out, swing_arms, step,
+    show_hand, beckon, swipe, draw, write, throw, punch, reach, offer, touch_head, hold_head, pump,
+    join_hands, arms_out, swing_arms, step,
 )  # fmt: skip
 GESTURES: dict[str, Callable[[Generator], Move]] = {each.__name__: each for each in _DRAWS}

@@ -22,7 +22,7 @@ from skel_action_ros.synthetic.strokes import (
 _HEAD = np.array([0.02, -0.17, 0.22])  # from the shoulder
 
 
-def wave(rng: Generator, least: float = 5.0) -> Move:
+def wave(rng: Generator, least: float = 5.0, lowest: float = -0.04) -> Move:
     """From the wrist, which only rocks the forearm by `least` degrees, to the whole arm."""
     if rng.random() < 0.75:
         out, up, tip, ahead = rng.uniform((0, -80, -30, 0), (85, 10, 20, 45))
@@ -41,8 +41,8 @@ def wave(rng: Generator, least: float = 5.0) -> Move:
             arm_along(upright(tip + bend + follows * s, ahead + 5), upright(tip - 10 + s, ahead))
             for s in (-swing, swing)
         )
-    if max(one[Z], other[Z]) < -0.04:
-        return wave(rng, least)
+    if max(one[Z], other[Z]) < lowest:
+        return wave(rng, least, lowest)
     return to_and_fro(rng, one, other, hertz)
 
 
@@ -52,7 +52,7 @@ def two_hand_wave(rng: Generator) -> Move:
         inner = near(rng, (0.24, -0.17, rng.uniform(0.2, 0.46), 60), 0.04)
         outer = near(rng, (0.14, 0.42, inner[Z] - 0.12, 45), 0.04)
         return on_both(rng, to_and_fro(rng, inner, outer, spanning(rng, 0.7, 2.2)))
-    move = on_both(rng, wave(rng, 9.0))
+    move = on_both(rng, wave(rng, 9.0, 0.04))  # any lower, and it is a clap
     if rng.random() < 0.2:
         (_, one), (_, other) = move.loop
         one[1], other[1] = other[1].copy(), one[1].copy()
@@ -75,7 +75,7 @@ def point(rng: Generator) -> Move:
     out = (rng.normal(-5, 12), rng.normal(82, 12), rng.uniform(-30, 100))[rng.integers(3)]
     up = rng.normal(2, 9) if rng.random() < 0.45 else rng.uniform(-45, 22)
     trunk = (rng.uniform(-2, 6), 0, rng.uniform(0, 0.25) * (60 - out), -up / 3)
-    return held(rng, pose(straight(out, up, spanning(rng, 6, 55)), trunk=trunk), 1.0)
+    return held(rng, pose(straight(out, up, spanning(rng, 6, 45)), trunk=trunk), 1.0)
 
 
 def hand_clap(rng: Generator) -> Move:

@@ -9,6 +9,8 @@ from skel_action_ros.arrays import F64
 from skel_action_ros.synthetic.figure import ARMS, HANGING, Part, arm_along, pose
 from skel_action_ros.synthetic.moves import Key, Move
 
+_REACH = 0.57  # metres
+
 
 def bearing(outward: float, up: float) -> F64:
     """A direction, turned `outward` from straight ahead and raised from level."""
@@ -62,9 +64,9 @@ def gesture(
     repeats = max(round(seconds / sum(gap for gap, _ in loop)), 1) if loop else 0
     rise, fall = spanning(rng, 0.3, 1.1), spanning(rng, 0.5, 1.2)
     last = (first, *(key for _, key in (*loop, *then)))[-1]
-    tucked = rng.random()
-    into = (0.55 * rise, _halfway(first, tucked)), (0.45 * rise, first)
-    out = *then, (0.45 * fall, _halfway(last, tucked))
+    tucked, wide = rng.random(), max(rng.uniform(-0.6, 0.45), 0)
+    into = (0.55 * rise, _halfway(first, tucked, wide)), (0.45 * rise, first)
+    out = *then, (0.45 * fall, _halfway(last, tucked, wide))
     return Move(into, tuple(loop), repeats, out, 0.55 * fall)
 
 
@@ -80,12 +82,17 @@ def to_and_fro(rng: Generator, one: Part, other: Part, hertz: float, least: floa
     return gesture(rng, start, [(0.5 / hertz, turn), (0.5 / hertz, start)], seconds)
 
 
-def _halfway(key: F64, tucked: float) -> F64:
-    """Between rest and `key`. From 0 to 1, the arms swing out straight or bend and come in."""
+def _halfway(key: F64, tucked: float, wide: float) -> F64:
+    """Between rest and `key`. From 0 to 1, the arms swing out straight or bend and come in.
+
+    On its way above the shoulder, a hand also passes `wide` metres further to the side.
+    """
     halfway = (key + pose()) / 2
     for arm, goal in zip(halfway[ARMS], key[ARMS], strict=True):
         if tuple(goal) != HANGING:
             arm[:3] += np.array([0.08, 0, 0]) + 0.1 * tucked * np.array([1, -goal[1], 0])
             reach = np.linalg.norm(goal[:3])
             arm[:3] *= (reach + tucked * (min(reach, 0.33) - reach)) / np.linalg.norm(arm[:3])
+            arm[1] += wide * (goal[2] > 0)
+            arm[:3] *= min(_REACH / np.linalg.norm(arm[:3]), 1)
     return halfway
