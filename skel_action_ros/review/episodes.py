@@ -1,5 +1,6 @@
 """Episodes: one person's seconds around an event, or around a near miss."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ NEAR = 0.7  # of its threshold: a label that scores this much is a near miss
 _EARLIEST, _LATEST = 3.0, 2.5  # seconds around its stamp, within which the performance is put
 _BRIEFEST = 0.5  # seconds of a performance before its stamp
 _PAUSE = 0.7  # seconds of low scores that part two performances
+_APART = 1.5  # seconds from every other episode, for a movement to be one of its own
+_NOTABLE = 0.3  # of a threshold, or metres
 _CURVES = 4  # labels whose scores are kept
 
 
@@ -69,7 +72,10 @@ def events_in(stretch: Stretch, chosen: Collection[str] | None = None) -> list[E
 
 
 def near_misses_in(stretch: Stretch, always: bool = False) -> list[Episode]:
-    """Where a label scored and nothing fired. With `always`, everybody seen gives an episode."""
+    """Where a label scored and nothing fired.
+
+    `always` adds each person's most notable other moment, so that a complete miss shows too.
+    """
     return [episode for track in _tracks(stretch) for episode in track.near_misses(always)]
 
 
@@ -88,23 +94,27 @@ class _Track:
     def __init__(self, stretch: Stretch, seen: Records, scores: F32) -> None:
         self._stretch, self._seen, self._scores = stretch, seen, scores
         self._stamps: F64 = seen["stamp"].copy()
+        self._axes = np.reshape(stretch.axes, (3, 3))
         self._labels = list(stretch.setup.thresholds)
         self._shares = scores / np.array([*stretch.setup.thresholds.values()], np.float32)
         people, last = set(seen["person"].tolist()), float(self._stamps[-1])
-        own = [event for event in stretch.events if ids.encode(event.person) in people]
+        since = -np.inf if self._stamps[0] == stretch.frames[0][0] else self._stamps[0]
+        at = [bisect_left(stretch.events, t, key=lambda e: e.stamp) for t in (since, last + AFTER)]
+        own = [e for e in stretch.events[at[0] : at[1]] if ids.encode(e.person) in people]
         # An end replaces its start, which may lie before these frames.
         self._heard = {e.id: Span(e.start, last if e.end is None else e.end, e.label) for e in own}
+        self._ids = list(self._heard)
+        self._bounds = np.reshape([span[:2] for span in self._heard.values()], (-1, 2))
         self.events = [(e, self._heard[e.id]) for e in own if e.phase == "start" and self._fired(e)]
 
     def episode(self, label: str, stamp: float, span: Span, event: str | None = None) -> Episode:
         near = self._within(stamp - BEFORE, stamp + AFTER)
         stamps, now = self._stamps[near], self._seen[self._within(stamp, stamp)][0]
-        joints = self._seen["joints"][near] @ np.reshape(self._stretch.axes, (3, 3)).T
-        others = tuple(
-            other
-            for key, other in self._heard.items()
-            if key != event and other.end > stamps[0] and other.start < stamps[-1]
+        joints = self._seen["joints"][near] @ self._axes.T
+        around = np.flatnonzero(
+            (self._bounds[:, 1] > stamps[0]) & (self._bounds[:, 0] < stamps[-1])
         )
+        others = tuple(self._heard[self._ids[n]] for n in around if self._ids[n] != event)
         free = max([stamps[0], *(other.end for other in others if other.end < stamp)])
         start = max(min(span.start, stamp - _BRIEFEST), stamp - _EARLIEST, free)
         end = min(max(span.end, stamp), stamp + _LATEST, stamps[-1])
@@ -117,19 +127,31 @@ class _Track:
         return Episode(frames, label, *times, event, obstacle, scores, others, self._stretch.setup)
 
     def near_misses(self, always: bool) -> Iterator[Episode]:
-        best = self._shares.max(axis=1)
-        # A run from the first frame on is the tail of something that the history has let go.
-        runs = [run for run in _runs(self._stamps, np.flatnonzero(best >= NEAR)) if run[0]]
-        if always and not runs and not self.events and np.ptp(self._stamps) > 1:
-            runs = [np.array([best.argmax() if best.any() else len(best) // 2])]
-        heard = np.zeros(len(best), bool)
+        best, shown = self._shares.max(axis=1), np.zeros(len(self._stamps), bool)
         for span in self._heard.values():
-            heard[self._within(span.start, span.end)] = True
-        for run in (run for run in runs if not heard[run].any()):
-            peak = run[best[run].argmax()]
-            label = self._labels[self._shares[peak].argmax()]
-            first, last = self._stamps[run[[0, -1]]]
-            yield self.episode(label, self._stamps[peak], Span(first - _BRIEFEST, last, label))
+            shown[self._within(span.start, span.end)] = True
+        # A run from the first frame on is the tail of something that the history has let go.
+        runs = _runs(self._stamps, np.flatnonzero(best >= NEAR))
+        for run in [run for run in runs if run[0] and not shown[run].any()]:
+            shown[run] = True
+            yield self._missed(int(run[best[run].argmax()]), *self._stamps[run[[0, -1]]])
+        if always and np.ptp(self._stamps) > _APART:
+            interest = best + self._reach()
+            for stamp in self._stamps[shown]:
+                interest[self._within(stamp - _APART, stamp + _APART)] = -1
+            peak = int(interest.argmax())
+            if interest[peak] > _NOTABLE or not shown.any():
+                yield self._missed(peak, self._stamps[peak] - _BRIEFEST, self._stamps[peak] + 1)
+
+    def _missed(self, peak: int, first: float, last: float) -> Episode:
+        label = self._labels[self._shares[peak].argmax()]
+        return self.episode(label, self._stamps[peak], Span(first - _BRIEFEST, last, label))
+
+    def _reach(self) -> F32:
+        """For each frame, the most metres by which a joint's height is unusual for the person."""
+        heights = np.ma.masked_invalid(self._seen["joints"] @ self._axes[2])
+        reach: F32 = np.abs(heights - np.ma.median(heights, axis=0)).max(axis=1).filled(0)
+        return reach
 
     def _fired(self, event: Event) -> bool:
         then = self._seen["person"][self._within(event.stamp, event.stamp)]

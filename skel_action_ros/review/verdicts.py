@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 from skel_action_ros.atomic import check_writable, replacing
 from skel_action_ros.body import ids
@@ -49,43 +51,46 @@ class Verdicts:
     def __init__(
         self, episodes: Sequence[Episode], labels: Sequence[str], frames: Frames | None = None
     ) -> None:
-        self.rows: list[Row] = []
-        self.labels, self._episodes, self._frames = labels, episodes, frames
+        self.rows: dict[Row, list[Episode]] = {}  # each with those that it judges
+        self._labels, self._episodes, self._frames = labels, episodes, frames
+        self._stamps = np.array([episode.stamp for episode in episodes])
+        self._said: dict[Episode, str] = {}
 
     def read(self, path: Path) -> None:
         """Take in a table."""
         frames = self._frames
         rows = read_spans(path) if frames is None else [("", s) for s in read_labels(path, frames)]
         for name, span in rows:
-            if (label := verdict_of(span.label, self.labels)) is None:
+            if (label := verdict_of(span.label, self._labels)) is None:
                 raise SkelActionError(
                     f"{path}: the model has no action {span.label!r}: teach it first, or choose "
-                    f"from {listed([*self.labels, NOTHING])}"
+                    f"from {listed([*self._labels, NOTHING])}"
                 )
-            self.rows.append((Path(name).name, span._replace(label=label)))
-        for row in self.rows if frames is None else ():
-            if any(_rivals(*pair) for pair in combinations(self._meant(row), 2)):
+            row = Path(name).name, span._replace(label=label)
+            self.rows[row] = meant = self._meant(row)
+            by_time = sorted(meant, key=lambda episode: episode.stamp)
+            if frames is None and any(_strangers(*pair) for pair in pairwise(by_time)):
                 raise SkelActionError(
-                    f"{path}: several people or runs have an event at {row[1].start:.2f}: say "
+                    f"{path}: several people or runs have an event at {span.start:.2f}: say "
                     "which in a `person` or `recording` column"
                 )
-        for episode in self._episodes:
-            said = sorted({row[1].label for row in self.rows if self._means(row, episode)})
-            if NOTHING in said and said[1:]:
-                raise SkelActionError(
-                    f"{path} calls the moment at {episode.stamp:.2f} {' and '.join(said)}: keep one"
-                )
+            for episode in meant:
+                earlier = self._said.setdefault(episode, label)
+                if (earlier == NOTHING) != (label == NOTHING):
+                    raise SkelActionError(
+                        f"{path} calls the moment at {episode.stamp:.2f} both {earlier} and "
+                        f"{label}: keep one"
+                    )
 
     def of(self, episode: Episode) -> str | None:
         """What the person did, if that has been said."""
-        said = [row[1].label for row in self.rows if self._means(row, episode)]
-        return episode.label if episode.label in said else next(iter(said), None)
+        return self._said.get(episode)
 
     def give(self, episode: Episode, label: str) -> None:
-        """Say what the person did, in place of what was said of just this episode."""
-        row = self._name(episode), episode.judged(label)
-        self.rows = [old for old in self.rows if (old[0], *old[1][:2]) != (row[0], *row[1][:2])]
-        self.rows.append(row)
+        """Say what the person did, in place of what was given for this episode."""
+        name = self._name(episode)
+        self.rows.pop((name, episode.judged(self._said.get(episode, ""))), None)
+        self.rows[name, episode.judged(label)], self._said[episode] = [episode], label
 
     def write(self, path: Path) -> None:
         """Write the table, whole or not at all."""
@@ -98,58 +103,62 @@ class Verdicts:
 
     def clips(self, spotting: SpottingSettings) -> list[Judged]:
         """A clip for each verdict. `spotting` is that under which a recording was played."""
-        clips, unused = [], 0
-        for row in self.rows:
-            clips += (own := list(self._clips(row, spotting)))
-            unused += not own
-        if unused:
+        clips = [list(self._clips(row, spotting)) for row in self.rows]
+        if unused := clips.count([]):
             text = "%d of %d verdicts are left out: nobody, or no saved event, is at their time"
             logging.getLogger(__name__).warning(text, unused, len(self.rows))
-        return clips
+        return [clip for own in clips for clip in own]
 
     def _clips(self, row: Row, spotting: SpottingSettings) -> Iterator[Judged]:
-        span, meant = row[1], self._meant(row)
+        span, meant = row[1], self.rows[row]
+        heard: tuple[str, ...]
         if self._frames is None or (span.label == NOTHING and meant):
             for episode in meant:
                 own = episode.judged(span.label)
                 name = self._name(episode) or f"the moment at {episode.stamp:.2f} s"
-                heard: tuple[str, ...] = (episode.label,) if episode.event else ()
+                heard = (episode.label,) if episode.event else ()
                 others = self._around(own, row, episode.others)
                 yield Judged(name, episode.frames, own, others, episode.setup.spotting, heard)
             return
-        stamps = self._frames.stamps
-        near = self._frames.where((stamps >= span.start - BEFORE) & (stamps <= span.end + AFTER))
+        stamps, first, last = self._frames.stamps, span.start - BEFORE, span.end + AFTER
+        near = self._frames.where((stamps >= first) & (stamps <= last))
         alone = Frames.of_person(*near.track(span.person))
         if ((alone.stamps >= span.start) & (alone.stamps <= span.end)).sum() > 1:
-            fired = [e for e in self._episodes if e.event and span.person in (None, e.person)]
+            fired = [e for e in self._between(first, last, span.person) if e.event]
             others = self._around(span, row, [e.judged(e.label) for e in fired if e not in meant])
             heard = tuple(episode.label for episode in meant if episode.event)
-            name = f"the moment at {span.start:.2f} s"
-            yield Judged(name, alone, span, others, spotting, heard)
+            yield Judged(f"the moment at {span.start:.2f} s", alone, span, others, spotting, heard)
 
     def _around(self, span: Span, row: Row, events: Sequence[Span]) -> tuple[Span, ...]:
-        """What must stay out of a take of `span`."""
+        """What must stay out of a take of `span`: judged actions, and events not known as false."""
         said = [
-            other[1]
-            for other in self.rows
-            if other is not row and (other[1].person == span.person or other[1].person is None)
+            other
+            for _, other in self.rows
+            if other.end > span.start - BEFORE and other.start < span.end + AFTER
+            if other is not row[1] and other.person in (None, span.person)
         ]
         false = [(s.start + _ROUNDED, s.end + GRACE) for s in said if s.label == NOTHING]
         unjudged = (e for e in events if not any(first < e.end < last for first, last in false))
         return (*unjudged, *(other for other in said if other.label != NOTHING))
 
     def _meant(self, row: Row) -> list[Episode]:
-        return [episode for episode in self._episodes if self._means(row, episode)]
+        """The episodes with the row's own times, or else those whose stamp it covers.
 
-    def _means(self, row: Row, episode: Episode) -> bool:
-        """A row covers the episode's stamp. An action's may end a little before, as for a hit."""
-        name, span = row
-        late = GRACE if span.label == episode.label else _ROUNDED
-        return (
-            span.start - _ROUNDED <= episode.stamp <= span.end + late
-            and span.person in (None, episode.person)
-            and name in ("", self._name(episode))
-        )
+        An action's own label may fire a little after it, as for a hit.
+        """
+        name, (start, end, label, person) = row
+        covered = [
+            episode
+            for episode in self._between(start - _ROUNDED, end + GRACE, person)
+            if name in ("", self._name(episode))
+            if episode.label == label or episode.stamp <= end + _ROUNDED
+        ]
+        same = [e for e in covered if max(abs(e.start - start), abs(e.end - end)) < _ROUNDED]
+        return same or covered
+
+    def _between(self, first: float, last: float, person: int | None) -> list[Episode]:
+        inside = np.flatnonzero((self._stamps >= first) & (self._stamps <= last))
+        return [e for e in map(self._episodes.__getitem__, inside) if person in (None, e.person)]
 
     def _name(self, episode: Episode) -> str:
         return Path(episode.recording).name if self._frames is None else ""
@@ -164,7 +173,7 @@ def check_table(path: Path) -> None:
         )
 
 
-def _rivals(a: Episode, b: Episode) -> bool:
+def _strangers(a: Episode, b: Episode) -> bool:
     """Whether two episodes cannot be one person's, one after the other or saved twice."""
     at_once = a.start < b.stamp < a.end or b.start < a.stamp < b.end
     return a.person != b.person or (at_once and a.stamp != b.stamp and a.event != b.event)

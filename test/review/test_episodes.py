@@ -100,6 +100,13 @@ def test_another_model_is_named_and_somebody_at_rest_is_still_shown():
     assert "Another model decided" in Explainer(other).explain(episode).note
 
 
+def test_a_movement_that_hardly_scores_is_found_in_the_history():
+    recording = script(["squat", "side_kick"], 50, person=1, pause=4)
+    stretches, kick = remembered(recording.frames).stretches, recording.spans[1]
+    fired, missed = episodes_in(stretches, always=True)
+    assert fired.event and not missed.event and kick.start < missed.stamp < kick.end
+
+
 def test_the_history_keeps_half_a_minute_and_crosses_to_another_process():
     frames = script([Act("squat")] * 12, 50, person=1).frames
     kept = remembered(frames)
