@@ -5,6 +5,7 @@ heavy inside `run`, so that `--help` is instant.
 """
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -76,6 +77,8 @@ def _run(arguments: argparse.Namespace) -> int:
     handler = logging.StreamHandler()
     handler.setFormatter(Warnings())
     logging.basicConfig(handlers=[handler])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks a letter
     use_one_thread()
     try:
         # Every stop unwinds as Ctrl-C does, which removes partial files and ends workers.

@@ -23,19 +23,20 @@ _NAMED = 3  # clips in one sentence
 def corrected(base: Model, clips: Sequence[Judged]) -> Taught:
     """`base`, from `open_base`, with the verdicts taught. It is `base` itself if none is news.
 
-    A right event is only a test, unless the silencing of false ones costs it: then it is a take.
+    A right event is only a test, unless the silencing costs it and a take of it brings it back.
     """
     before = _replayed(base, clips)
     wrong = [
         clip
         for clip, heard in zip(clips, before, strict=True)
-        if not _right(clip, heard) or (clip.span.label == NOTHING and clip.heard)
+        if (clip.heard or heard if clip.span.label == NOTHING else _unheard(clip, heard))
     ]
     taught = _taught(base, wrong)
     after = _replayed(taught.model, clips)
-    if lost := [clip for clip in _spoilt(clips, before, after) if clip not in wrong]:
-        taught = _taught(base, wrong + lost)
-        after = _replayed(taught.model, clips)
+    if lost := [clip for clip in _spoilt(clips, before, after) if clip.span.label != NOTHING]:
+        again = _taught(base, wrong + lost)
+        if not _spoilt(clips, before, heard := _replayed(again.model, clips)):
+            taught, after = again, heard
     takes, troubles = _takes_replayed(base, taught.model)
     if lost := _spoilt(clips, before, after):
         troubles.append(f"{_named(lost)} would now go wrong: check the verdicts, or add takes")
@@ -55,8 +56,17 @@ def _taught(base: Model, clips: Sequence[Judged]) -> Taught:
             seen.add(key)
             takes[clip.span.label].append(take)
     model, troubles = base, []
+    levels = (
+        clip.spotting.sensitivity_by_label.get(label, clip.spotting.sensitivity)
+        for clip in clips
+        for label in clip.heard
+    )
+    sensitivity = max([0.5, *levels])
     for label, own in sorted(takes.items(), key=lambda pair: pair[0] == NOTHING):
-        taught = add_nothing(model, own) if label == NOTHING else add_takes(model, own, False)
+        if label == NOTHING:
+            taught = add_nothing(model, own, sensitivity)
+        else:
+            taught = add_takes(model, own, sided=False)
         model = taught.model
         troubles += taught.troubles
     return Taught(model, "", troubles)
@@ -101,6 +111,10 @@ def _replayed(model: Model, clips: Sequence[Judged]) -> list[list[str]]:
 
 def _right(clip: Judged, heard: Sequence[str]) -> bool:
     return {*heard} == {clip.span.label} - {NOTHING}
+
+
+def _unheard(clip: Judged, replayed: Sequence[str]) -> bool:
+    return not _right(clip, clip.heard) and not _right(clip, replayed)
 
 
 def _spoilt(

@@ -3,49 +3,89 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from skel_action_ros.body import ids
 from skel_action_ros.body.recording import NOTHING, Recording, Span
 from skel_action_ros.learn.evaluation.evaluate import listen
 from skel_action_ros.learn.examples import examples_of, with_rest
 from skel_action_ros.learn.fused.fit import fit
+from skel_action_ros.learn.teaching.separation import retained
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.recognizer import Recognizer
 
-_WARY = 0.65  # a sensitivity at which these takes must be silent, so that the next one is too
+_MARGIN = 0.15  # of sensitivity, within which the next such movement should be silent too
+_AFFORDABLE = 0.95  # the share of its response that an action keeps, for the sake of that margin
+_STEPS = 8  # from the base's read-outs to the fitted ones
 _ROUNDS = 4  # each gives what still fires twice the weight of the last
 _AROUND = 2.0  # seconds on either side of a false event
 
 
-def silenced(base: Model, recordings: Sequence[Recording]) -> tuple[Model, list[Recording]]:
+def silenced(
+    base: Model, recordings: Sequence[Recording], sensitivity: float = 0.5
+) -> tuple[Model, list[Recording]]:
     """The model, and the recordings that it adds to the base's: these, and their false moments.
 
     A false moment is a rival, so the path check holds back a label that fits worse than it does.
+    A recording may mark its own, as a span of NOTHING.
     """
-    added = [*recordings, *_false_moments(base, recordings)]
+    wary = min(sensitivity + _MARGIN, 1.0)
+    added = [*recordings, *_false_moments(base, [r for r in recordings if not r.spans], wary)]
     model = fit(base, added)
     for doubling in range(_ROUNDS):
-        if not (stubborn := [*_false_moments(model, recordings)] * 2**doubling):
+        if not (stubborn := [*_false_moments(model, recordings, sensitivity)] * 2**doubling):
             break
         model, added = fit(model, stubborn), added + stubborn
-    return model, added
+    return _eased(base, model, recordings, sensitivity, wary), added
 
 
-def fired(model: Model, recordings: Sequence[Recording]) -> list[str]:
+def fired(model: Model, recordings: Sequence[Recording], sensitivity: float = 0.5) -> list[str]:
     """The labels that the recordings give: as they are, or with rest on both sides."""
-    recognizer = Recognizer(model)
+    recognizer = Recognizer(model, sensitivity=sensitivity)
     return sorted({e.label for r in _both_ways(model, recordings) for e in listen(recognizer, r)})
 
 
+def _eased(
+    base: Model, fitted: Model, recordings: Sequence[Recording], sensitivity: float, wary: float
+) -> Model:
+    """`fitted`, with each label's read-outs only as far from the base's as silence takes.
+
+    The whole way would cost real performances. A label goes on to the margin while that is cheap.
+    """
+    shares, losses = np.zeros(len(base.labels), np.float32), 1 - retained(fitted, base)
+    twins = [[base.labels.index(label) for label in pair] for pair in base.twins]
+    while True:
+        arrays = {}
+        for name in ("head", "stages"):
+            old, new = base.arrays[name], fitted.arrays[name]
+            arrays[name] = old + (shares * (new - old).T).T
+        model = replace(fitted, arrays=fitted.arrays | arrays)
+        loud, near = (
+            np.isin(base.labels, fired(model, recordings, s)) for s in (sensitivity, wary)
+        )
+        further = (loud | near & ((shares + 1 / _STEPS) * losses < 1 - _AFFORDABLE)) & (shares < 1)
+        if not further.any():
+            return model
+        for pair in twins:  # they share their read-outs
+            further[pair] = further[pair].any()
+        shares[further] += 1 / _STEPS
+
+
 def _both_ways(model: Model, recordings: Sequence[Recording]) -> Iterator[Recording]:
-    """A recording that is cut short may hide an event that would come a moment later."""
+    """A recording that is cut short may hide an event that would come a moment later.
+
+    One that marks its false moment has seen it out.
+    """
     yield from recordings
-    for example in examples_of(recordings, model.features):
+    for example in examples_of([r for r in recordings if not r.spans], model.features):
         yield Recording("", with_rest(example).frames())
 
 
-def _false_moments(model: Model, recordings: Sequence[Recording]) -> Iterator[Recording]:
-    """The seconds around each event and each near one: in the recordings, or else with rest."""
-    recognizer, found = Recognizer(model, sensitivity=_WARY), False
+def _false_moments(
+    model: Model, recordings: Sequence[Recording], sensitivity: float
+) -> Iterator[Recording]:
+    """The seconds around each event: in the recordings, or else with rest."""
+    recognizer, found = Recognizer(model, sensitivity=sensitivity), False
     for number, recording in enumerate(_both_ways(model, recordings)):
         if found and number == len(recordings):
             return

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from skel_action_ros import synthetic
 from skel_action_ros.body import ids
-from skel_action_ros.body.recording import NO_ACTION, Recording
+from skel_action_ros.body.recording import NO_ACTION, NOTHING, Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.timeline import stamped
 from skel_action_ros.learn.archive import recordings_of, with_recordings
+from skel_action_ros.learn.evaluation.evaluate import keeping
 from skel_action_ros.learn.fused import blank, sides
 from skel_action_ros.learn.fused.fit import fit, labels_of
 from skel_action_ros.learn.hearing import Fault, Hearing, mended, takes_of
@@ -134,13 +135,13 @@ def add_takes(base: Model, takes: Sequence[Recording], sided: bool) -> Taught:
     return Taught(model, str(found), [*filter(None, (mixed, *found.troubles, *others))])
 
 
-def add_nothing(base: Model, recordings: Sequence[Recording]) -> Taught:
+def add_nothing(base: Model, recordings: Sequence[Recording], sensitivity: float = 0.5) -> Taught:
     """Teach `base` that the recordings hold no action, and play them to the result."""
     check_has_actions(base)
-    shown = [Recording(r.name, stamped(r.frames)) for r in recordings]
-    model, added = silenced(base, shown)
+    shown = [Recording(r.name, stamped(r.frames), r.spans) for r in keeping(recordings, [NOTHING])]
+    model, added = silenced(base, shown, sensitivity)
     model = _keeping(model, base, added)
-    before, after = fired(base, shown), fired(model, shown)
+    before, after = fired(base, shown, sensitivity), fired(model, shown, sensitivity)
     report = f"It fired {listed(before)}" if before else "It did not fire before"
     report += f", and now fires {listed(after)}" if after else ", and is now silent"
     if not before:
