@@ -164,7 +164,7 @@ def _share(results: Sequence[bool], noun: str, one: str, many: str) -> str:
     nouns = noun.replace("miss ", "misses ") if "miss " in noun else noun + "s"
     if good == count:
         return f"the {noun} {one}" if count == 1 else f"all {count} {nouns} {many}"
-    return f"{good} of {count} {nouns if count > 1 else noun} {one if good == 1 else many}"
+    return f"{good} of {count} {nouns if count > 1 else noun} {one if 1 in (good, count) else many}"
 
 
 def _named(clips: Sequence[Judged]) -> str:

@@ -1,5 +1,6 @@
 """Fit a model to recordings that hold no action, until they give no event."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.recognizer import Recognizer
 
 _MARGIN = 0.15  # of sensitivity, within which the next such movement should be silent too
-_AFFORDABLE = 0.95  # the share of its response that an action keeps, for the sake of that margin
+_READ_OUTS = ("head", "stages")
 _STEPS = 8  # from the base's read-outs to the fitted ones
 _ROUNDS = 4  # each gives what still fires twice the weight of the last
 _AROUND = 2.0  # seconds on either side of a false event
@@ -33,7 +34,8 @@ def silenced(
     added = [*recordings, *_false_moments(base, [r for r in recordings if not r.spans], wary)]
     model = fit(base, added)
     for doubling in range(_ROUNDS):
-        if not (stubborn := [*_false_moments(model, recordings, sensitivity)] * 2**doubling):
+        scoring = _less_new_rivals(model, base)
+        if not (stubborn := [*_false_moments(scoring, recordings, wary)] * 2**doubling):
             break
         model, added = fit(model, stubborn), added + stubborn
     return _eased(base, model, recordings, sensitivity, wary), added
@@ -50,25 +52,33 @@ def _eased(
 ) -> Model:
     """`fitted`, with each label's read-outs only as far from the base's as silence takes.
 
-    The whole way would cost real performances. A label goes on to the margin while that is cheap.
+    The whole way would cost real performances. One false event says little of the next, so a label
+    goes on until its score alone is silent with a margin. Many are their own margin: for the sake
+    of it, a label with n of them gives up at most 1/n² of its response.
     """
     shares, losses = np.zeros(len(base.labels), np.float32), 1 - retained(fitted, base)
     twins = [[base.labels.index(label) for label in pair] for pair in base.twins]
+    heard = Counter(label for r in recordings for label in fired(base, [r], wary))
+    affordable = np.array([max(heard[label], 1) ** -2.0 for label in base.labels])
     while True:
         arrays = {}
-        for name in ("head", "stages"):
+        for name in _READ_OUTS:
             old, new = base.arrays[name], fitted.arrays[name]
             arrays[name] = old + (shares * (new - old).T).T
         model = replace(fitted, arrays=fitted.arrays | arrays)
-        loud, near = (
-            np.isin(base.labels, fired(model, recordings, s)) for s in (sensitivity, wary)
-        )
-        further = (loud | near & ((shares + 1 / _STEPS) * losses < 1 - _AFFORDABLE)) & (shares < 1)
-        if not further.any():
+        near = fired(_less_new_rivals(model, base), recordings, wary)
+        further = np.isin(base.labels, near) & ((shares + 1 / _STEPS) * losses <= affordable)
+        further |= np.isin(base.labels, fired(model, recordings, sensitivity))
+        if not (further := further & (shares < 1)).any():
             return model
         for pair in twins:  # they share their read-outs
             further[pair] = further[pair].any()
         shares[further] += 1 / _STEPS
+
+
+def _less_new_rivals(model: Model, base: Model) -> Model:
+    """A rival holds back the very moment that it was made of, which says nothing of the next."""
+    return replace(base, arrays=base.arrays | {name: model.arrays[name] for name in _READ_OUTS})
 
 
 def _both_ways(model: Model, recordings: Sequence[Recording]) -> Iterator[Recording]:
