@@ -134,6 +134,8 @@ def directions(name: str, person: str) -> tuple[Lesson, list[Recording]]:
 @cache
 def _held_on(clip: Recording) -> Recording:
     stamps, joints = clip.frames.track()
+    if not len(stamps):
+        return clip
     after = np.arange(1, 16) / 15
     still = joints[-1] + np.random.default_rng(0).normal(0, 0.002, (len(after), *joints[-1].shape))
     frames = Frames.of_person(np.r_[stamps, stamps[-1] + after], np.concatenate([joints, still]))

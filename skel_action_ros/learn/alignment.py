@@ -21,7 +21,7 @@ RISES, SCORES, OVER = 0.32, 0.51, 0.85
 LONGEST_WAIT = 1.6  # seconds that a phase outside the scoring may last, in a long action
 SHORTEST = 0.6  # seconds for which a brief action scores, even past its end
 FADE = 0.15  # seconds unsure after the last frame that scores
-HELD, SAME = 0.6, 0.12  # a pose is held for these seconds, within these metres
+HELD, SAME = 1.0, 0.12  # a pose is held for these seconds, within these metres
 LASTING = 6.0  # seconds: a longer action goes on, and may be joined at any moment
 _ROUND = 0.9  # seconds in which a held or lasting action goes through its stages
 
@@ -69,7 +69,7 @@ def _progress(times: F64, joints: F32) -> tuple[F64, bool]:
     first, last = _hold(joints - joints[:, TORSO, None])
     if not first or times[last] - times[first] < HELD:
         return progress, False
-    settled = np.interp(times[first] + HELD / 3, times, progress)
+    settled = np.interp(times[first] + FADE, times, progress)
     knots = 0, progress[first], settled, progress[last], 1 + 1e-6
     return np.interp(progress, knots, (0, RISES, SCORES, OVER, 1)), True
 

@@ -22,7 +22,6 @@ from skel_action_ros.learn.alignment import SAME, UNSURE, Align, aligned, in_pos
 from skel_action_ros.learn.augment.bones import assembled, directions
 from skel_action_ros.settings.features import FeatureSettings
 
-LATER = ((1.2, 2.4), (0.0, 0.25))  # an action's seconds, and those that its rise is put off by
 PLACE = (2, 0, 0)  # of the torso, before the camera
 APART = 0.9  # seconds between examples end to end: the person is lost, and the clock does not jump
 
@@ -70,18 +69,15 @@ class Example:
     def rising(self) -> tuple[I64, F64]:
         """The targets, with the unsure frames before each take's own, and their scores, 0 to 1.
 
-        Left out, those frames could score for another action that begins in the same way. A long
-        action rises later, since it has time to be told from such another.
+        Left out, those frames could score for another action that begins in the same way.
         """
         targets, scores = self.targets.copy(), np.zeros(len(self.times))
         for take in self.performed():
-            own, inside = np.flatnonzero(self.targets == take), self.takes == take
-            lead_in = np.flatnonzero((inside & (self.targets == UNSURE))[: own[0]])
-            times = self.times[frames := np.r_[lead_in, own]]
-            later = np.interp(np.ptp(self.times[inside | (self.targets == take)]), *LATER)
-            risen = min(self.times[own[0]] + later, times[-1])
-            ramp = min(times[0] + later / 2, risen - 1e-3), risen
-            targets[frames], scores[frames] = take, np.interp(times, ramp, (0, 1))
+            own = np.flatnonzero(self.targets == take)
+            lead_in = np.flatnonzero(((self.takes == take) & (self.targets == UNSURE))[: own[0]])
+            times, risen = self.times[frames := np.r_[lead_in, own]], self.times[own[0]]
+            targets[frames] = take
+            scores[frames] = np.interp(times, (min(times[0], risen - 1e-3), risen), (0, 1))
         return targets, scores
 
     def frames(self) -> Frames:

@@ -25,7 +25,7 @@ from skel_action_ros.settings.limits import MAX_PEOPLE
 from skel_action_ros.settings.recognition import SpottingSettings
 
 _SENSITIVITY_SPAN = 3.0  # log-odds by which thresholds move from sensitivity 0 to 1
-CALIBRATION = 12.0, -0.09  # a logistic curve's slope, and its midpoint above the threshold
+CALIBRATION = 4.5  # the odds that an event is right are its score over its threshold, to this power
 
 
 class Classifier:
@@ -152,7 +152,7 @@ class Classifier:
 
     def _install(self, model: Model, scorer: Scorer, levels: F32, checks: Records) -> None:
         self.model, self._scorer, self._levels = model, scorer, levels
-        self._trained = model.arrays["thresholds"].tolist()
+        self._trained = model.arrays["thresholds"].clip(1e-4).tolist()
         self._scores = np.zeros((MAX_PEOPLE, len(model.labels)), np.float32)
         self._latest = np.zeros_like(self._scores)
         work = aligned_zeros(1, path_check.WORK)
@@ -163,9 +163,8 @@ class Classifier:
 
     def _calibrated(self, label: int, score: float) -> float:
         """The chance that an action with this score is really being performed."""
-        slope, midpoint = CALIBRATION
-        above = score - self._trained[label] - midpoint
-        return round((1 + math.tanh(slope / 2 * above)) / 2, 3) if score else 0.0
+        odds: float = (score / self._trained[label]) ** CALIBRATION
+        return round(odds / (1 + odds), 3)
 
     def _forget(self) -> None:
         self._watches["seen"] = math.nan

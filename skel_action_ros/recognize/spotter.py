@@ -28,8 +28,8 @@ SIDES = ("left", "right", "both")
 THRESHOLD, HOLD, LINGER, ALLOWED = range(4)
 
 RELEASE = 0.8  # the share of its peak under which a score is low
-PEAK_MEMORY = 2.0  # seconds: a score that sinks more slowly, as in a held pose, is not low
-RISE = 0.15  # above the dip, for a label to start again
+PEAK_MEMORY = 4.0  # seconds: a score that sinks more slowly, as in a held pose, is not low
+RISE = 0.1  # above the dip, for a label to start again
 
 SPOTTER = np.dtype(
     [

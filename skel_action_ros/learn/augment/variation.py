@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
-from scipy.ndimage import gaussian_filter1d, median_filter
 from scipy.spatial.distance import cdist
 
 from skel_action_ros.arrays import F32, Array
@@ -13,7 +12,6 @@ from skel_action_ros.body.joints import JOINT_COUNT, LOWER_LEGS, NECK, PARTS, RE
 from skel_action_ros.learn.alignment import BACKGROUND, SAME, UNSURE
 from skel_action_ros.learn.augment.bones import REST_DIRECTIONS, assembled, directions, drift
 from skel_action_ros.learn.examples import Example
-from skel_action_ros.synthetic.tracker import with_glitches
 from skel_action_ros.synthetic.webcam import seen_by_webcam
 
 # Standard deviations.
@@ -23,12 +21,10 @@ BEND = 0.12  # of a bone's direction, in radians, times its entry below
 TURN = 0.12  # of a whole limb's direction, in radians, likewise
 JITTER = 0.008  # metres, on average
 
-_SPIKE, _BLUR = 0.1, 0.05  # seconds: the longest jump that is taken out, and the smoothing after
-_GLITCHES = 20  # a minute, on average
 _SEATED = np.array([(1, 0.15, -0.1), (0, 0, -1), (1, -0.15, -0.1), (0, 0, -1)], "f4")
 _LEGS_LEAD = 3.0  # in a kick the arms only balance, however far they swing
 _BOWS = 0.12  # metres that the neck moves about the torso
-_HISTORY = 2.0  # seconds
+_STILL = 2.0  # seconds that a frozen copy has before its take, and after it stops
 _LOOP = 0.5  # seconds: the shortest stretch that may be a hold or a cycle
 _UNDER_WAY = (0.2, 0.9)  # the progress within which it is sought
 _SEAM = 0.25  # the largest jump where it repeats, as a share of how far the action reaches
@@ -37,18 +33,15 @@ _BENDS = np.array([1.5, 0.3, 0, 0.4, 1, 1.3, 0.4, 1, 1.3, 0.2, 0.5, 0.7, 0.2, 0.
 _TURNS = np.array([0.4, 0.4, 0, 0, 1, 1, 0, 1, 1, 0, 0.5, 0.5, 0, 0.5, 0.5], "f4")
 
 
-def varied(example: Example, rng: Generator, smaller: float = 0.0) -> Example:
-    """The same performances at another pace, size and angle, which drift from one to the next.
-
-    All of them are also `smaller` by that share of their distance from rest.
-    """
+def varied(example: Example, rng: Generator) -> Example:
+    """The same performances at another pace, size and angle, which drift from one to the next."""
     example = example.thinned(float(rng.choice(_RATES)), rng.random())
     times = example.times
     pace = np.exp(PACE * (drift(rng, times, 5) + drift(rng, times, 0.6)))
 
     size = 0.7 * AMPLITUDE * (drift(rng, times, 4, len(PARTS), 1) + drift(rng, times, 4, 1, 1))
     bones = directions(example.joints)
-    bones += np.repeat(size - smaller, 3, axis=1) * (bones - REST_DIRECTIONS)
+    bones += np.repeat(size, 3, axis=1) * (bones - REST_DIRECTIONS)
     bones += BEND * _BENDS[:, None] * drift(rng, times, 3, JOINT_COUNT, 3)
     turns = np.repeat(drift(rng, times, 4, len(PARTS), 3), 3, axis=1)
     bones += np.cross(TURN * _TURNS[:, None] * turns, bones)
@@ -56,20 +49,6 @@ def varied(example: Example, rng: Generator, smaller: float = 0.0) -> Example:
     joints = assembled(bones, example.joints[:, TORSO])
     joints += rng.uniform(0, 2 * JITTER) * rng.standard_normal(joints.shape, dtype=np.float32)
     return replace(example, times=np.cumsum(np.diff(times, prepend=times[0]) * pace), joints=joints)
-
-
-def steadied(example: Example) -> Example:
-    """The same from a better tracker, lest the faults of a few takes pass for the action."""
-    rate = len(example.times) / np.ptp(example.times)
-    joints = median_filter(example.joints, (2 * round(_SPIKE * rate) + 1, 1, 1))
-    return replace(example, joints=gaussian_filter1d(joints, _BLUR * rate, axis=0))
-
-
-def glitched(example: Example, rng: Generator) -> Example:
-    """The same from a worse tracker."""
-    times, joints = example.times - example.times[0], example.joints.astype(float)
-    joints = with_glitches(rng, times, joints, rng.exponential(_GLITCHES))
-    return replace(example, joints=joints.astype(np.float32))
 
 
 def through_webcam(example: Example, rng: Generator) -> Example:
@@ -151,8 +130,8 @@ def moves(example: Example, loop: tuple[int, int]) -> bool:
 def frozen(example: Example, take: int, rng: Generator) -> Example:
     """A take that stops dead on its way, after which it is no action."""
     stop = int(rng.choice(np.flatnonzero(example.takes == take)))
-    first = np.searchsorted(example.times, example.times[example.takes == take][0] - _HISTORY)
-    still = np.arange(1, 15 * _HISTORY) / 15
+    first = np.searchsorted(example.times, example.times[example.takes == take][0] - _STILL)
+    still = np.arange(1, 15 * _STILL) / 15
     frames = np.r_[first : stop + 1, np.full(len(still), stop)]
     copy = example.at(frames, np.r_[example.times[first : stop + 1], example.times[stop] + still])
     copy.takes[-len(still) :] = -1
@@ -170,32 +149,6 @@ def prolonged(example: Example, loops: Collection[tuple[int, int]], rng: Generat
     frames = np.array([*order, *range(done, len(example.times))])
     times = np.cumsum(np.gradient(example.times)[frames])
     return replace(example, targets=targets).at(frames, times)
-
-
-def preceded(example: Example, other: Example, rng: Generator) -> Example:
-    """The example from just before its first take, straight after a take or a moment of `other`.
-
-    The encoder remembers, so an action that has only been seen after rest is weak after another.
-    """
-    ends = np.flatnonzero((other.takes[:-1] >= 0) & (np.diff(other.takes) != 0))
-    end = other.times[rng.choice(ends if len(ends) else len(other.times))]
-    before = other.at((end - _HISTORY < other.times) & (other.times <= end))
-    begin = example.times[np.argmax(example.takes >= 0)] - rng.uniform(0, 0.5)
-    after = example.at(example.times >= begin)
-
-    apart = before.joints[-1] - after.joints[0]
-    share = (np.arange(1, steps := 4 + int(8 * np.abs(apart - apart[TORSO]).max())) / steps)[::-1]
-    bridge = after.joints[0] + share[:, None, None] * (apart - apart[TORSO])
-    gaps = after.times[0] - steps / 15 * np.append(1, share)
-    unknown = np.ones(len(before.times) + len(bridge), np.int64)
-    return replace(
-        after,
-        times=np.r_[before.times - end + gaps[0], gaps[1:], after.times],
-        joints=np.vstack([before.joints - apart[TORSO], bridge, after.joints]).astype(np.float32),
-        takes=np.r_[-unknown, after.takes],
-        targets=np.r_[UNSURE * unknown, after.targets],
-        progress=np.r_[-unknown, after.progress].astype(np.float32),
-    )
 
 
 def _quiet_limbs(postures: F32) -> Array:

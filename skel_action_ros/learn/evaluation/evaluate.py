@@ -48,10 +48,10 @@ def classify(fold: Fold[Clip], method: str) -> list[str]:
 
 
 def classify_streamed(recognizer: Recognizer, clip: Clip) -> str:
-    """The label that the live scorer scores highest, summed over the clip's frames."""
+    """The label whose live scores, summed over the clip, are highest against its threshold."""
     recognizer.flush()
     rows = recognizer.stream.run(clip.recording().frames).rows
-    scores = recognizer.classifier.score(rows).sum(axis=0)
+    scores = recognizer.classifier.score(rows).sum(axis=0) / recognizer.classifier.thresholds
     if allowed := recognizer.classifier.spotting.actions:
         scores *= np.isin(recognizer.labels, allowed)
     return recognizer.labels[int(scores.argmax())] if scores.any() else NOTHING

@@ -23,12 +23,9 @@ from skel_action_ros.settings.features import FeatureSettings
 
 VARIANTS = 120  # takes of each label, real and varied, that are enough
 MOST_COPIES = 24
-FEW = 5  # takes
-OTHER_LEGS, OTHER_ARM, PROLONGED, PRECEDED = 0.2, 0.8, 0.25, 0.5  # shares of the copies
-STEADIED = 0.4  # likewise, where takes are few; many bring their own variety of tracking
-SMALLER = 0.2  # a standard deviation, where takes are few: teachers perform more fully than others
-TYPICAL = 2.5  # seconds: a performance that scores for less weighs more for each
-BRIEF, FROZEN, WEBCAM, GLITCHED = 0.5, 0.25, 0.0, 1.0
+# The shares of the copies that are varied in each way.
+OTHER_ARM = 0.8
+OTHER_LEGS = PROLONGED = FROZEN = WEBCAM = 0.25
 _EVERY = 4  # steps of the encoder between codes
 
 
@@ -76,13 +73,11 @@ def batches(
         indices = np.array([*(rows.get(label, -1) for label in example.labels), -1])
         worth = np.array([*(worths.get(label, 1.0) for label in example.labels), 0.0])
         worth[-1] = np.mean([worths[label] for label in own] or [idle_takes**-0.5])
-        for version in _versions(example, copies, traits, examples, base.features, rng):
+        for version in _versions(example, copies, traits, base.features, rng):
             frames, codes, contexts = coder.encode(version, _EVERY, rng)
             targets, wanted = version.rising()
             targets, wanted = targets[frames], wanted[frames]
-            lasting = np.bincount(version.targets - UNSURE, np.gradient(version.times))
-            weights = np.where(wanted == 1, (TYPICAL / lasting[targets - UNSURE]) ** BRIEF, 1.0)
-            weights *= worth[targets.clip(-1)] * _EVERY / RATE / copies
+            weights = worth[targets.clip(-1)] * _EVERY / RATE / copies
             place = indices[version.takes[frames]], version.progress[frames]
             batch = Batch(codes, contexts, indices[targets.clip(-1)], wanted, weights, *place)
             pending.append(batch.at(targets != UNSURE))
@@ -105,7 +100,7 @@ def _worths(takes: Mapping[str, float]) -> dict[str, float]:
 
 @cache
 def _others(features: FeatureSettings) -> list[Example]:
-    """Movement for an idle arm, and for the moments before a take."""
+    """Movement for an idle arm."""
     handling = synthetic.everyday(320, 1, 10, ["handling"])
     runs = random_gestures(96, 0), synthetic.everyday(320, 0, 10), handling
     return examples_of([Recording("", frames) for frames in runs], features)
@@ -115,7 +110,6 @@ def _versions(
     example: Example,
     copies: int,
     traits: Mapping[str, Traits],
-    examples: Sequence[Example],
     features: FeatureSettings,
     rng: Generator,
 ) -> Iterator[Example]:
@@ -126,28 +120,18 @@ def _versions(
     loops = [loop for loop in found.values() if loop]
     repeated = [take for take in own if own[take].repeated]
     quiet, others = variation.quiet_arms(example), _others(features)
-    few = any(trait.takes <= FEW for trait in own.values())
-    steady = variation.steadied(example) if few else example
     for _ in range(copies - 1):
-        version = steady if rng.random() < STEADIED else example
+        version = example
         for shoulder in (shoulder for shoulder in quiet if rng.random() < OTHER_ARM):
-            version = variation.with_other_arm(version, shoulder, _any(others, rng), rng)
+            other = others[int(rng.integers(len(others)))]
+            version = variation.with_other_arm(version, shoulder, other, rng)
         if loops and rng.random() < PROLONGED:
             version = variation.prolonged(version, loops, rng)
         if repeated and rng.random() < FROZEN:
             version = variation.frozen(version, int(rng.choice(repeated)), rng)
-        if len(example.labels) == 1 and rng.random() < PRECEDED:
-            past = _any(examples if rng.random() < 0.5 else others, rng)
-            version = variation.preceded(version, past, rng)
-        version = variation.varied(version, rng, abs(rng.normal(0, SMALLER * few)))
-        if few and rng.random() < GLITCHED:
-            version = variation.glitched(version, rng)
+        version = variation.varied(version, rng)
         if rng.random() < WEBCAM and leg_labels.isdisjoint(example.labels):
             version = variation.through_webcam(version, rng)
         if rng.random() < OTHER_LEGS and not (example.labels and leg_labels >= {*example.labels}):
             version = variation.with_other_legs(version, rng, leg_labels)
         yield version
-
-
-def _any(examples: Sequence[Example], rng: Generator) -> Example:
-    return examples[int(rng.integers(len(examples)))]

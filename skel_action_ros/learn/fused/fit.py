@@ -70,7 +70,7 @@ def fit(
     model = templates.with_paths(sides.gated(model, evidence, len(known)), paths, earlier)
     model = _solved(model, base, evidence, margin)
     # A label from a format 1 file has no stages, and scores on another scale.
-    staged = [label for label in shown if model.arrays["stages"][model.labels.index(label)].any()]
+    staged = {n: takes[n] for n in shown if model.arrays["stages"][model.labels.index(n)].any()}
     return levels.with_thresholds(model, staged, recordings) if staged else model
 
 

@@ -22,6 +22,8 @@ SCALES = {
 # On a stream, movement counts for more than that, since people differ most in their postures.
 QUICK, QUICK_GAIN = ("velocity", "speed"), 2.0
 LAGGED, LAGGED_GAIN = ("bone", "end"), 2.5  # these also enter less their running mean
+# The papers' features change in jumps, so only one unit in SOME reads them.
+COARSE, SOME = ("spatial", "temporal", "patch_mean", "patch_direction", "patch_age"), 4
 
 # Units that watch only some regions let an arm action be known whatever the legs do. Each entry
 # is a share of the units and the regions that they watch; the mirror image covers the left side.
@@ -59,6 +61,7 @@ def draw_projection(seed: int = 0, without: Collection[str] = ()) -> dict[str, A
     now *= np.c_[[QUICK_GAIN if i.kind in QUICK else 1.0 for i in INPUTS]]
     change *= np.c_[[LAGGED_GAIN if i.kind in LAGGED else 0.0 for i in INPUTS]]
     watched = watched_by(UNITS)
+    watched[np.ix_([i.kind in COARSE for i in INPUTS], np.arange(UNITS) % SOME > 0)] = False
     share = FAN_IN / watched.sum(axis=0)
     now, change = (w * watched * (rng.random(w.shape) < share) for w in (now, change))
     weights = np.vstack([now + change, -change])
