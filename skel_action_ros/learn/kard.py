@@ -39,7 +39,7 @@ _PEOPLE = range(FIRST_SEED, FIRST_SEED + 9)
 _CALM = ("standing", "talking", "handling", "working", "reaching", "seated")
 # The trainer's are too low for actions that a held pose begins like, and too high for those that
 # people really do in its everyday movement.
-_THRESHOLDS = {"catch_cap": 0.31, "two_hand_wave": 0.36, "sit_down": 0.27, "stand_up": 0.27}
+_THRESHOLDS = {"catch_cap": 0.31, "two_hand_wave": 0.34, "sit_down": 0.23, "stand_up": 0.27}
 
 
 def kard_model(load: Load) -> Model:

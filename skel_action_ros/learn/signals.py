@@ -7,7 +7,7 @@ import numpy as np
 
 from skel_action_ros import synthetic
 from skel_action_ros.arrays import F32, F64, I64
-from skel_action_ros.body.joints import LEFT_FOOT, NECK, RIGHT_FOOT
+from skel_action_ros.body.joints import HEAD, LEFT_HIP, LOWER_LEGS, RIGHT_HIP
 from skel_action_ros.body.recording import Recording, Span
 from skel_action_ros.learn.alignment import BACKGROUND, UNSURE, aligned
 from skel_action_ros.learn.fused import blank
@@ -65,22 +65,32 @@ FITTED_AS: Mapping[str, Meanings] = {
 
 # Synthetic takes. There are more of what is done in the most ways.
 _TAKES = dict.fromkeys(SIGNALS, 80) | dict.fromkeys(RIVALS, 50)
-_TAKES |= {"wave": 260, "point": 200, "raise_hand": 140, "draw": 100}
+_TAKES |= {
+    "wave": 260,
+    "two_hand_wave": 120,
+    "point": 200,
+    "raise_hand": 140,
+    "draw": 100,
+    "stoop": 120,
+}
 _REAL_TAKES = 20  # of each pattern
 _EVERYDAY_SECONDS = 900.0
 
 _POSTURES = ("sit_down", "stand_up", "lie_down")
-_NEARING, _ARRIVED = 0.6, 0.9  # shares of the change in height
-_SETTLES, _SCORES, _FADES = 0.1, 0.7, 0.8  # seconds, one after another from arriving
+_TELLING = [HEAD, *LOWER_LEGS]
+_NEARING, _ARRIVED = 0.45, 0.2  # shares of the way that is left for the slowest of those joints
+_SETTLES, _SCORES, _FADES = 0.05, 0.7, 0.8  # seconds, one after another from arriving
 
 # Performers often hold something in the other hand, so the takes do not show which these are.
 _ONE_ARMED = ("wave", "raise_hand", "point")
-_HOLD = 0.2  # seconds: a take's length says how long a signal is kept up, not how soon it is clear
+# Seconds. A take's length says neither how soon a signal is clear, nor how long it may be kept up.
+_HOLD, _LINGER = 0.2, 0.5
 # A signal is given seated too, or with the other hand busy, and so lies further from its prototypes
 # than an action of a few people does. Among rivals, the read-out needs less of their help.
-_LENIENCE = 1.2
-# One hand is often up for other reasons, so it must score more.
-_THRESHOLDS = dict.fromkeys(SIGNALS, 0.23) | {"wave": 0.31, "raise_hand": 0.31}
+_LENIENCE = 1.3
+# One hand is often up for other reasons, so it must score more. A posture scores only briefly.
+_THRESHOLDS = dict.fromkeys(SIGNALS, 0.23) | dict.fromkeys(_POSTURES, 0.21)
+_THRESHOLDS |= {"wave": 0.3, "raise_hand": 0.28}
 
 
 def signals_model(load: Load, scale: float = 1.0) -> Model:
@@ -88,6 +98,7 @@ def signals_model(load: Load, scale: float = 1.0) -> Model:
     recordings, credits = material(load, scale)
     model = fit(blank.load(), recordings, rivals=RIVALS, align=on_arrival)
     model = with_levels(model, "hold", dict.fromkeys(SIGNALS, _HOLD))
+    model = with_levels(model, "linger", dict.fromkeys(SIGNALS, _LINGER))
     model = with_levels(model, "thresholds", _THRESHOLDS)
     arrays = {"prototypes": model.arrays["prototypes"] * np.float16(_LENIENCE)}
     credits = tuple(dict.fromkeys(model.credits + credits))
@@ -108,12 +119,14 @@ def on_arrival(times: F64, joints: F32, spans: Sequence[Span]) -> tuple[I64, I64
     Until then, sitting down cannot be told from a squat, nor lying down from sitting down.
     """
     takes, targets, progress = aligned(times, joints, spans)
-    heights = joints[:, NECK, 2] - joints[:, [LEFT_FOOT, RIGHT_FOOT], 2].mean(axis=1)
+    postures = joints[:, _TELLING] - joints[:, [LEFT_HIP, RIGHT_HIP]].mean(axis=1, keepdims=True)
     for take in (take for take, span in enumerate(spans) if span.label in _POSTURES):
         if len(own := np.flatnonzero(takes == take)) < 2:
             continue
-        changed = (heights[own] - heights[own[0]]) / (heights[own[-1]] - heights[own[0]] + 1e-6)
-        nearing, arrived = (times[own[np.argmax(changed > s)]] for s in (_NEARING, _ARRIVED))
+        left = np.linalg.norm(postures[own] - postures[own[-1]], axis=2).max(axis=1)
+        nearing, arrived = (
+            times[own[np.argmax(left <= s * left[0])]] for s in (_NEARING, _ARRIVED)
+        )
         start, end, faded = arrived + np.cumsum((_SETTLES, _SCORES, _FADES))
         targets[own] = BACKGROUND
         targets[(times >= nearing) & (times <= faded)] = UNSURE

@@ -166,14 +166,20 @@ def join_hands(rng: Generator) -> Move:
 
 
 def arms_out(rng: Generator) -> Move:
-    """Both arms are held out, as in a T or over the knees, or beat like wings."""
-    out = rng.normal(85, 8) if rng.random() < 0.55 else rng.uniform(-25, 50)
+    """Both arms are held out, as in a T, or beat like wings."""
+    out = rng.normal(85, 8) if rng.random() < 0.75 else rng.uniform(0, 70)
     up, beat, bend = rng.uniform((-35, 15, 8), (8, 42, 35))
     if rng.random() < 0.55:
         lean = (0, rng.normal(0, 8), 0, 0)
         return on_both(rng, held(rng, pose(straight(out, up, bend), trunk=lean)))
     low, high = (straight(out, up + rise, bend) for rise in (-beat, beat))
     return on_both(rng, to_and_fro(rng, low, high, spanning(rng, 0.6, 2)))
+
+
+def arms_ahead(rng: Generator) -> Move:
+    """Both arms lie over the knees or a table, or hold one thing out. One is a little ahead."""
+    arm = straight(*rng.uniform((-25, -40, 10), (15, 5, 55)))
+    return held(rng, pose(arm, near(rng, arm, 0.04), (rng.uniform(-5, 25), 0, 0, 0)), 1, 5)
 
 
 def swing_arms(rng: Generator) -> Move:
@@ -220,6 +226,6 @@ def _sometimes_both(rng: Generator, move: Move, share: float) -> Move:
 
 _DRAWS = (
     show_hand, beckon, swipe, draw, write, throw, punch, reach, offer, touch_head, hold_head, pump,
-    join_hands, arms_out, swing_arms, step,
+    join_hands, arms_out, arms_ahead, swing_arms, step,
 )  # fmt: skip
 GESTURES: dict[str, Callable[[Generator], Move]] = {each.__name__: each for each in _DRAWS}

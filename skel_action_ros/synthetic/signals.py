@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from skel_action_ros.synthetic.figure import HANGING, Part, Z, arm_along, pose
+from skel_action_ros.synthetic.figure import HANGING, Part, Y, Z, arm_along, pose
 from skel_action_ros.synthetic.moves import Move
 from skel_action_ros.synthetic.strokes import (
     bearing,
@@ -22,7 +22,7 @@ from skel_action_ros.synthetic.strokes import (
 _HEAD = np.array([0.02, -0.17, 0.22])  # from the shoulder
 
 
-def wave(rng: Generator, least: float = 5.0, lowest: float = -0.04) -> Move:
+def wave(rng: Generator, least: float = 5.0, inmost: float = -1.0) -> Move:
     """From the wrist, which only rocks the forearm by `least` degrees, to the whole arm."""
     if rng.random() < 0.75:
         out, up, tip, ahead = rng.uniform((0, -80, -30, 0), (85, 10, 20, 45))
@@ -41,8 +41,8 @@ def wave(rng: Generator, least: float = 5.0, lowest: float = -0.04) -> Move:
             arm_along(upright(tip + bend + follows * s, ahead + 5), upright(tip - 10 + s, ahead))
             for s in (-swing, swing)
         )
-    if max(one[Z], other[Z]) < lowest:
-        return wave(rng, least, lowest)
+    if max(one[Z], other[Z]) < -0.04 or min(one[Y], other[Y]) < inmost:
+        return wave(rng, least, inmost)
     return to_and_fro(rng, one, other, hertz)
 
 
@@ -52,7 +52,7 @@ def two_hand_wave(rng: Generator) -> Move:
         inner = near(rng, (0.24, -0.17, rng.uniform(0.2, 0.46), 60), 0.04)
         outer = near(rng, (0.14, 0.42, inner[Z] - 0.12, 45), 0.04)
         return on_both(rng, to_and_fro(rng, inner, outer, spanning(rng, 0.7, 2.2)))
-    move = on_both(rng, wave(rng, 9.0, 0.04))  # any lower, and it is a clap
+    move = on_both(rng, wave(rng, 9.0, -0.02))  # hands that come any nearer clap
     if rng.random() < 0.2:
         (_, one), (_, other) = move.loop
         one[1], other[1] = other[1].copy(), one[1].copy()
@@ -80,7 +80,7 @@ def point(rng: Generator) -> Move:
 
 def hand_clap(rng: Generator) -> Move:
     """From small and quick to wide and slow, with both hands moving or one beating the other."""
-    ahead, up, swivel = rng.uniform((0.22, -0.32, 15), (0.54, 0.05, 55))
+    ahead, up, swivel = rng.uniform((0.22, -0.32, 15), (0.54, 0.02, 55))
     apart = spanning(rng, 0.06, 0.6)
     hertz = rng.uniform(2.2, 4.0) * (apart / 0.07) ** -0.5
     shut = (ahead, rng.uniform(-0.16, -0.11), up, swivel)
