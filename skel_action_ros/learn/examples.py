@@ -18,7 +18,7 @@ from skel_action_ros.body.recording import Recording, Span
 from skel_action_ros.features import motion
 from skel_action_ros.features.row import NEVER_UPRIGHT, ROW
 from skel_action_ros.features.stream import stream_for
-from skel_action_ros.learn.alignment import SAME, UNSURE, Align, aligned, in_pose
+from skel_action_ros.learn.alignment import HELD, SAME, UNSURE, Align, aligned, in_pose
 from skel_action_ros.learn.augment.bones import assembled, directions
 from skel_action_ros.settings.features import FeatureSettings
 
@@ -161,12 +161,12 @@ def with_rest(example: Example) -> Example:
 def _padded(times: F64, joints: Array, label: str) -> tuple[F64, Array, list[Span]]:
     """Put rest around a clip. Arms that are up at either end move from and to rest.
 
-    That way is part of a held pose. Around any other movement the ends are a stance, such as a
+    That way is part of a held pose, which goes on first. Around any other movement the ends are a stance, such as a
     boxer's guard, and taking it up is no action.
     """
     stroke = not _held(joints - joints[:, TORSO, None])
     before, raising = _to_rest(joints[0], _STANCE * stroke, _LEAD_IN)
-    after, lowering = _to_rest(joints[-1], _STANCE * stroke, _LEAD_OUT)
+    after, lowering = _to_rest(joints[-1], _STANCE if stroke else HELD, _LEAD_OUT)
     raising, lowering = (0.0, 0.0) if stroke else (raising, lowering)
     span = Span(times[0] - raising, times[-1] + lowering, label)
     earlier = times[0] - np.arange(len(before), 0, -1) / _PAD_RATE
@@ -184,7 +184,7 @@ def _held(postures: Array) -> bool:
 
 
 def _to_rest(posture: Array, held: float, seconds: float) -> tuple[Array, float]:
-    """Frames that hold the arms, lower them and wait, and how long the lowering takes."""
+    """Frames that hold the arms, lower them and wait, and how long it is until they are down."""
     rest = posture.copy()
     for shoulder in (LEFT_SHOULDER, RIGHT_SHOULDER):
         arm = slice(shoulder + 1, shoulder + 3)
@@ -195,4 +195,4 @@ def _to_rest(posture: Array, held: float, seconds: float) -> tuple[Array, float]
     elapsed = np.arange(1, (held + lowering + seconds) * _PAD_RATE) / _PAD_RATE - held
     share = (1 - np.cos(np.pi * np.clip(elapsed / _LOWERING, 0, 1)))[:, None, None] / 2
     frames = assembled(directions(posture + share * (rest - posture)), posture[TORSO])
-    return frames + np.random.default_rng(0).normal(0, 0.002, frames.shape), lowering
+    return frames + np.random.default_rng(0).normal(0, 0.002, frames.shape), held + lowering
