@@ -1,14 +1,12 @@
 """The tables and sweeps of both papers, as far as their data is public.
 
-    python -m benchmarks.papers [ammd] [ammd-sweeps] [tensor] [tensor-sweeps] [streams]
+    python -m benchmarks.papers [ammd] [ammd-sweeps] [tensor] [tensor-sweeps]
 
 Tables are printed as Markdown, and plots are written to docs/images.
 """
 
 import argparse
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -18,14 +16,9 @@ from matplotlib.figure import Figure
 from tqdm import tqdm
 
 from benchmarks import running
-from benchmarks.data import dataset, spliced
 from benchmarks.paper_scoring import ammd_accuracy, tensor_accuracy
-from skel_action_ros.learn.evaluation.evaluate import heard, listen
-from skel_action_ros.learn.evaluation.metrics import total
 from skel_action_ros.learn.evaluation.protocols import SUBSETS
 from skel_action_ros.learn.papers import ammd, tensor
-from skel_action_ros.learn.train import train
-from skel_action_ros.recognize.recognizer import Recognizer
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 
@@ -173,41 +166,11 @@ def tensor_sweeps() -> None:
     plot("tensor_sweeps", panels)
 
 
-def streams() -> None:
-    """Train on KARD's odd people. The even people of KARD and of CAD-60 are the test."""
-    kard = dataset("kard")
-    odd = replace(kard, recordings=tuple(r for r in kard.recordings if int(r.subject) % 2))
-    acted = [stream for stream in spliced("kard") if not int(stream.subject) % 2]
-    everyday = [
-        replace(r, spans=())
-        for r in dataset("cad60").recordings
-        if not int(r.subject) % 2 and r.tags["activity"] not in ("drink", "phone_call", "random")
-    ]
-
-    models = {method: train(odd, method) for method in ("ammd", "tensor")}
-
-    def row(method: str, sensitivity: float) -> list[Any]:
-        recognizer = Recognizer(models[method], sensitivity=sensitivity)
-        own, other = (
-            total([heard(r, listen(recognizer, r)).score for r in recordings])
-            for recordings in (acted, everyday)
-        )
-        shares = (f"{share:.3f}" for share in (own.f1, own.precision, own.recall))
-        most = Counter(event.label for event in other.false).most_common(3)
-        false = f"{len(other.false)} in {other.hours:.2f} h"
-        bound = round(other.false_per_hour_bound)
-        return [method, sensitivity, *shares, false, bound, ", ".join(f"{n} {x}" for x, n in most)]
-
-    header = ("", "sensitivity", "F1", "Precision", "Recall", "False", "Bound an hour", "Mostly")
-    table(header, (row(*case) for case in product(models, (0.5, 0.2))))
-
-
 PARTS = {
     "ammd": ammd_tables,
     "ammd-sweeps": ammd_sweeps,
     "tensor": tensor_tables,
     "tensor-sweeps": tensor_sweeps,
-    "streams": streams,
 }
 
 

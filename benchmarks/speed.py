@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import clip_peers, data, rows, speed_scaling
 from benchmarks import speed_peers as peers
 from benchmarks.rows import row
-from benchmarks.speed_inputs import ammd_model, best_seconds, real_frames, recognize, write_bag
+from benchmarks.speed_inputs import best_seconds, real_frames, recognize, write_bag
 from skel_action_ros import ActionClassifier, Recognizer, teach
 from skel_action_ros.body.joints import TORSO
 from skel_action_ros.cli.stopwatch import RATE, time_calls, time_decoding, time_steps
@@ -64,7 +64,8 @@ def papers(scale):
     sys.path.append(str(Path(__file__).parents[1] / "test" / "helpers"))
     from naive import LiveAmmd, LiveTensor
 
-    for model, plain in ((ammd_model(), LiveAmmd), (open_model("", "tensor"), LiveTensor)):
+    for method, plain in (("ammd", LiveAmmd), ("tensor", LiveTensor)):
+        model = open_model("", method)
         ours = time_steps(Recognizer(model), real_frames(9000 * scale))
         postures = extract(real_frames(900 * scale), model.features)["posture"]
         theirs = time_calls(plain(model).step, zip(postures))

@@ -1,7 +1,6 @@
 """The movement, models and bags on which speed is measured."""
 
 import timeit
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,7 +9,6 @@ from benchmarks import data
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.cli.stopwatch import RATE, crowd
 from skel_action_ros.io.recordings import read_frames, write_recordings
-from skel_action_ros.learn.train import train
 
 
 @cache
@@ -24,13 +22,6 @@ def real_frames(length, people=1, rate=RATE):
     before, share = at.astype(int), (at % 1).astype(np.float32)[:, None, None]
     joints = (1 - share) * _kard()[before] + share * _kard()[before + 1]
     return crowd(joints, people, round(length), rate)
-
-
-@cache
-def ammd_model():
-    """It has as many references as one trained on all of KARD, from a third of the takes."""
-    kard = data.dataset("kard")
-    return train(replace(kard, recordings=kard.recordings[::3]), "ammd")
 
 
 def write_bag(frames, path):

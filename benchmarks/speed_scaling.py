@@ -10,14 +10,13 @@ import numpy as np
 
 from benchmarks import data
 from benchmarks.rows import row
-from benchmarks.speed_inputs import ammd_model, best_seconds, real_frames, write_bag
+from benchmarks.speed_inputs import best_seconds, real_frames, write_bag
 from skel_action_ros import Recognizer
 from skel_action_ros.cli.stopwatch import RATE, time_decoding, time_steps
 from skel_action_ros.io.drivers.catalog import DRIVERS
 from skel_action_ros.io.recordings import write_recordings
 from skel_action_ros.learn.fused.fit import PER_LABEL
 from skel_action_ros.recognize.model import open_model
-from skel_action_ros.recognize.papers.readout import MEMORIES
 
 EACH = "µs a person-frame"
 
@@ -44,7 +43,7 @@ def classes(scale):
 
 
 def references(scale):
-    model, frames = ammd_model(), real_frames(9000 * scale)
+    model, frames = open_model("", "ammd"), real_frames(9000 * scale)
     patches, starts, hidden = (model.arrays[name] for name in ("patches", "starts", "hidden"))
     for times in (1, 3, 10):
         arrays = {
@@ -52,7 +51,7 @@ def references(scale):
             "starts": np.r_[0, np.cumsum(np.tile(np.diff(starts), times))],
             "hidden": np.hstack([np.tile(hidden[:, :-1] / times, times), hidden[:, -1:]]),
         }
-        what = f"ammd, {arrays['hidden'].shape[1] // len(MEMORIES)} references"
+        what = f"ammd, {len(arrays['starts']) - 1} references"
         yield row(what, _mean(replace(model, arrays=model.arrays | arrays), frames), unit=EACH)
 
 

@@ -5,7 +5,8 @@ DATA is a folder that holds `kard/` and `precog/` as published, and the open set
 """
 
 import argparse
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,8 @@ from skel_action_ros.io.datasets.motion import SETS, load_motion
 from skel_action_ros.learn.fused import blank, everyday
 from skel_action_ros.learn.kard import kard_model
 from skel_action_ros.learn.material import Load, fitted_part
+from skel_action_ros.learn.papers.kard import paper_model
 from skel_action_ros.learn.signals import signals_model
-from skel_action_ros.learn.train import train
 from skel_action_ros.recognize.model import BUNDLED, Model
 
 OPEN_SETS = ("accad", "mhad", "reactidle", "ui_prmd")
@@ -31,16 +32,12 @@ def blank_model(load: Load) -> Model:
     return model
 
 
-def tensor_model(load: Load) -> Model:
-    """KARD's actions by the tensor method."""
-    return train(load("kard"), "tensor")
-
-
-MODELS = {
+MODELS: dict[str, Callable[[Load], Model]] = {
     "blank": blank_model,
     "signals": signals_model,
     "kard": kard_model,
-    "tensor": tensor_model,
+    "ammd": partial(paper_model, "ammd"),
+    "tensor": partial(paper_model, "tensor"),
 }
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from importlib import import_module
 
 from skel_action_ros.body.recording import Dataset, Recording
 from skel_action_ros.errors import SkelActionError
@@ -11,6 +10,7 @@ from skel_action_ros.learn.archive import recordings_of, with_recordings
 from skel_action_ros.learn.fused import blank
 from skel_action_ros.learn.fused.fit import fit
 from skel_action_ros.learn.hearing import Hearing, mended, takes_of
+from skel_action_ros.learn.papers import readout
 from skel_action_ros.learn.teaching import refit as teaching
 from skel_action_ros.recognize.model import Credit, Model
 from skel_action_ros.settings.recognition import check_method
@@ -68,9 +68,8 @@ def _fit(
     elif sided:
         raise SkelActionError(f"the {method} method has no sided actions: use fused")
     else:
-        module = import_module(f"skel_action_ros.learn.papers.{method}_model")
         # Labelled ones first, so that their random draws do not depend on where background is.
-        model = module.fit(sorted(recordings, key=lambda recording: not recording.spans))
+        model = readout.fit(method, sorted(recordings, key=lambda r: not r.spans), rivals)
     return mended(model, recordings)[0]
 
 

@@ -23,6 +23,8 @@ def migrated(description: Description, arrays: Arrays) -> tuple[Description, Arr
         if version < 3:  # Format 3 gave the encoder's units a ceiling.
             arrays = arrays | {"ceiling": np.full(1, np.finfo(np.float32).max)}
     if version < 4:
+        if "hidden" in arrays:  # Format 4 stores the time constants of the papers' methods.
+            arrays = arrays | {"time_constants": np.array([0.2, 0.6, 1.6])}
         if "stage_sums" in arrays:  # Format 4 has simpler stages, whose scores are higher.
             gains = np.where(arrays["stage_sums"].any(axis=(1, 2)), np.float32(1.12), np.float32(1))
             arrays = arrays | {"thresholds": arrays["thresholds"] * gains}

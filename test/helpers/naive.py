@@ -11,7 +11,6 @@ from scipy.special import expit, softmax
 from skel_action_ros.body.joints import PARENT
 from skel_action_ros.features.tensor import BOXES, KEPT
 from skel_action_ros.recognize.papers.ammd import SHARPNESS
-from skel_action_ros.recognize.papers.readout import MEMORIES
 
 
 def patch_points(postures, settings):
@@ -139,13 +138,14 @@ class Live:
     def __init__(self, model):
         self.settings, self.arrays = model.features, model.arrays
         self.hidden = model.arrays["hidden"].astype(float)
-        self.memory = np.zeros(((self.hidden.shape[1] - 1) // len(MEMORIES), len(MEMORIES)))
+        self.seconds = model.arrays["time_constants"]
+        self.memory = np.zeros(((self.hidden.shape[1] - 1) // len(self.seconds), len(self.seconds)))
         self.scores, self.frame, self.last = np.zeros(len(model.labels)), -1, 0
 
     def step(self, posture):
         self.frame += 1
         if (measured := self.measure(posture)) is not None:
-            kept = np.exp((self.last - self.frame) / 30 / np.array(MEMORIES))
+            kept = np.exp((self.last - self.frame) / 30 / self.seconds)
             self.memory, self.last = kept * self.memory + np.outer(measured, 1 - kept), self.frame
             units = expit(self.hidden @ np.append(np.sqrt(self.memory), 1))
             self.scores = expit(self.arrays["output"] @ np.append(units, 1))

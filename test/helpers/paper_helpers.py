@@ -10,7 +10,7 @@ from skel_action_ros.body.joints import REST, TORSO
 from skel_action_ros.features import cmlp, tensor
 from skel_action_ros.features.extract import STREAM
 from skel_action_ros.jit import kernel
-from skel_action_ros.learn.papers import readout, tensor_model
+from skel_action_ros.learn.papers import readout, samples, tensor_model
 
 ROW = np.dtype([*tensor.FIELDS, *cmlp.FIELDS], align=True)
 
@@ -41,9 +41,10 @@ def online(module, settings, stamps, postures, state=None):
 
 @pytest.fixture(scope="module", autouse=True)
 def brief_training():
-    amounts = {"VARIANTS": 40, "EVERYDAY": 2000, "GESTURES": 120, "UPDATES": 2000}
+    amounts = {"VARIANTS": 100, "EVERYDAY": 2000, "GESTURES": 600}
     with pytest.MonkeyPatch.context() as patch:
         for name, value in amounts.items():
-            patch.setattr(readout, name, value)
+            patch.setattr(samples, name, value)
+        patch.setattr(readout, "UPDATES", 2000)
         patch.setattr(tensor_model, "WORDS", 16)
         yield

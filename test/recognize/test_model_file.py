@@ -114,8 +114,8 @@ def test_other_files_are_no_models(tmp_path):
 def test_the_method_must_be_the_models(saved):
     with pytest.raises(SkelActionError, match="uses the fused method"):
         open_model(saved, "tensor")
-    with pytest.raises(SkelActionError, match="skel-action train DATA --method ammd"):
-        open_model("", "ammd")
+    for method in ("fused", "ammd", "tensor"):
+        assert open_model("", method).method == method
 
 
 @pytest.mark.parametrize("fault", [OSError(28, "No space left on device"), KeyboardInterrupt()])

@@ -13,12 +13,13 @@ from skel_action_ros.errors import SkelActionError
 from skel_action_ros.features.stream import extract
 from skel_action_ros.io.datasets.kard import LABELS as KARD_LABELS
 from skel_action_ros.learn.evaluation.cutting import Clip
-from skel_action_ros.learn.evaluation.metrics import score_events
+from skel_action_ros.learn.evaluation.metrics import score_events, total
 from skel_action_ros.learn.train import train
-from skel_action_ros.recognize.model import Model, open_model
+from skel_action_ros.recognize.model import Model, model_path
 from skel_action_ros.recognize.recognizer import Recognizer
 from skel_action_ros.recognize.scorer import open_scorer
 from skel_action_ros.synthetic import everyday, perform, script
+from skel_action_ros.synthetic.performer import performance
 
 ACTIONS = ("two_hand_wave", "hand_clap")
 
@@ -92,6 +93,7 @@ def test_a_bad_row_does_no_lasting_harm(model):
 def test_damaged_arrays_are_refused(model):
     arrays = model.arrays
     damage = [{"hidden": arrays["hidden"][:, 1:]}, {"output": arrays["output"][:1]}]
+    damage += [{"time_constants": arrays["time_constants"] * bad} for bad in (0, -1, np.nan)]
     if model.method == "ammd":
         starts = arrays["starts"]
         damage += [{"starts": bad} for bad in (starts + 1, starts - 1, starts[::-1], starts[:0])]
@@ -119,8 +121,45 @@ def test_useless_recordings_are_named(method):
             train(dataset([(take, "wave"), (bad, "brief")]), method)
 
 
-def test_the_bundled_tensor_model_knows_kard_actions():
-    model, actions = open_model("bundled", "tensor"), ["two_hand_wave", "side_kick"]
+def test_the_path_check_holds_back_a_label_that_the_network_has_wrong(model):
+    swapped = model.arrays | {"output": model.arrays["output"][::-1]}
+    unchecked = {name: array for name, array in swapped.items() if name != "templates"}
+    frames = script(ACTIONS[:1], seed=50).frames
+    assert {e.label for e in events_of(replace(model, arrays=unchecked), frames)} == {ACTIONS[1]}
+    assert ACTIONS[1] not in {e.label for e in events_of(replace(model, arrays=swapped), frames)}
+
+
+@pytest.mark.parametrize("method", ["ammd", "tensor"])
+def test_rivals_are_never_published(method):
+    actions = {"high_arm_wave": "wave", "come_here": "beckon", "salute": "nothing"}
+    takes = dataset((perform(a, seed), name) for a, name in actions.items() for seed in range(8))
+    model = train(takes, method, rivals=["beckon"])
+    assert (model.labels, model.rivals) == (("wave",), ("beckon", "nothing"))
+    recording = script(list(actions), seed=50)
+    score = score_events(
+        events_of(model, recording.frames), [recording.spans[0]._replace(label="wave")]
+    )
+    assert score.f1 == 1
+
+
+@pytest.mark.parametrize("method", ["ammd", "tensor"])
+def test_an_everyday_action_is_learnt_under_any_name(method):
+    english = {"sit_down": "sit_down", "stand_up": "stand_up"}
+    heard = []
+    for names in (english, {"sit_down": "hinsetzen", "stand_up": "站起"}):
+        takes = [performance(a, seed).relabelled(names.get) for a in names for seed in range(16)]
+        model = train(Dataset("takes", tuple(takes)), method)
+        new = [performance(a, seed).relabelled(names.get) for a in names for seed in range(50, 55)]
+        score = total([score_events(events_of(model, r.frames), r.spans) for r in new])
+        assert {hit.span.label for hit in score.hits} == set(names.values())
+        heard.append([(hit.event.stamp, hit.event.score) for hit in score.hits])
+    assert heard[0] == heard[1]
+
+
+@pytest.mark.parametrize("method", ["ammd", "tensor"])
+def test_the_bundled_model_knows_kard_actions(method):
+    model, actions = Model.load(model_path("bundled", method)), ["two_hand_wave", "side_kick"]
     assert set(model.labels) == set(KARD_LABELS)
+    assert not model.has_skeletons and "KARD" in [credit.name for credit in model.credits]
     events = events_of(model, script(actions, seed=0).frames)
     assert [event.label for event in events if event.phase == "start"] == actions

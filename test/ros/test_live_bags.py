@@ -12,7 +12,7 @@ from rig import CLASSIFIER, FEATURES, KICK, OK, ROOT, WAVE, is_alive, until
 
 from skel_action_ros import Event
 from skel_action_ros.body import ids
-from skel_action_ros.body.recording import Dataset, Recording
+from skel_action_ros.body.recording import Recording
 from skel_action_ros.cli.main import main
 from skel_action_ros.io.datasets import load_dataset
 from skel_action_ros.io.recordings import read_recordings, write_recordings
@@ -103,13 +103,9 @@ def test_one_process_gives_the_same_and_an_open_action_gets_its_end(rig, capsys,
 
 @pytest.mark.parametrize("method", ["ammd", "tensor"])
 def test_the_published_methods_run_through_the_nodes(rig, capsys, tmp_path, method):
-    actions, model = [WAVE, KICK, "bend"], "bundled"
-    if method == "ammd":  # its references are frames, so none is bundled
-        model = tmp_path / "model.npz"
-        takes = tuple(script(actions, seed) for seed in range(1, 7))
-        train(Dataset("synthetic", takes), method).save(model)
+    actions = [WAVE, KICK, "bend"]
     write_recordings([script(actions, seed=20, person=1)], tmp_path / "bag")
-    played(rig, capsys, tmp_path / "bag", "--model", model, "--method", method)
+    played(rig, capsys, tmp_path / "bag", "--method", method)
     assert len(set(rig.actions)) >= 2
     assert rig.actions == [action for action in actions if action in rig.actions]
 

@@ -41,22 +41,11 @@ def _independent() -> None:
 
 
 def _paper_scorers() -> None:
-    import numpy as np
-
-    from skel_action_ros.features.cmlp import DIMENSIONS
-    from skel_action_ros.recognize.model import Model, open_model
-    from skel_action_ros.recognize.papers.readout import MEMORIES
+    from skel_action_ros.recognize.model import open_model
     from skel_action_ros.recognize.scorer import open_scorer
-    from skel_action_ros.settings.features import FeatureSettings
 
-    least = {  # no ammd model is bundled, and one reference of two patches will do
-        "patches": np.zeros((2, DIMENSIONS, 2), np.float32),
-        "starts": np.array([0, 2]),
-        "hidden": np.zeros((1, len(MEMORIES) + 1), np.float16),
-        "output": np.zeros((1, 2), np.float32),
-    }
-    open_scorer(open_model("bundled", "tensor"), 1)
-    open_scorer(Model("ammd", ("action",), FeatureSettings(), least), 1)
+    for method in ("ammd", "tensor"):
+        open_scorer(open_model("bundled", method), 1)
 
 
 def _decoders() -> None:

@@ -19,6 +19,7 @@ from skel_action_ros.arrays import F32, Array, Records
 from skel_action_ros.body.joints import JOINT_COUNT, OPPOSITE, TORSO
 from skel_action_ros.features import motion
 from skel_action_ros.learn.fused.projection import LAGGED, scales_of, watched_by
+from skel_action_ros.learn.random_units import sparse_links, standardised
 from skel_action_ros.recognize.fused.inputs import COLUMNS, INPUTS, SIGNS, TWINS
 
 RATE = 15.0  # Hz
@@ -61,13 +62,12 @@ class ClipDescriber:
         self._scales, self._joint_scale = scales_of(without), np.float32("joints" not in without)
         rng = np.random.default_rng(seed)
         watched = watched_by(_UNITS)[_SOURCES] & (self._scales[_SOURCES, None] > 0)
-        linked = watched & (rng.random(watched.shape) * watched.sum(axis=0) < _FAN_IN)
+        linked = sparse_links(rng, watched, _FAN_IN)
         weights = (rng.standard_normal(watched.shape) * linked).astype(np.float32)
         sample = np.vstack([self._context(_sampled(rows))[::4] for rows in clips])
-        drive = np.vstack([sample, sample[:, _TWINS] * SIGNS[_SOURCES]]) @ weights
-        spread = drive.std(axis=0) + np.float32(0.02)
-        self._weights = weights / spread
-        self._bias = (rng.normal(*_BIAS, _UNITS) - drive.mean(axis=0) / spread).astype(np.float32)
+        sample = np.vstack([sample, sample[:, _TWINS] * SIGNS[_SOURCES]])
+        self._weights, bias = standardised(rng, weights, sample, _BIAS, 0.02)
+        self._bias = bias.astype(np.float32)
         self._filters = [_draw_filters(rng, dilation) for dilation in _DILATIONS]
 
     def describe(self, rows: Records, images: int = 2) -> F32:

@@ -8,6 +8,7 @@ from skel_action_ros import synthetic
 from skel_action_ros.arrays import F32, Array
 from skel_action_ros.features.stream import extract
 from skel_action_ros.learn.augment.random_gestures import random_gestures
+from skel_action_ros.learn.random_units import sparse_links, standardised
 from skel_action_ros.recognize.fused.encoder import ARM_UNITS, CODE, CONTEXT, UNITS, Encoder
 from skel_action_ros.recognize.fused.inputs import INPUTS, REGIONS
 from skel_action_ros.recognize.model import Model
@@ -62,8 +63,7 @@ def draw_projection(seed: int = 0, without: Collection[str] = ()) -> dict[str, A
     change *= np.c_[[LAGGED_GAIN if i.kind in LAGGED else 0.0 for i in INPUTS]]
     watched = watched_by(UNITS)
     watched[np.ix_([i.kind in COARSE for i in INPUTS], np.arange(UNITS) % SOME > 0)] = False
-    share = FAN_IN / watched.sum(axis=0)
-    now, change = (w * watched * (rng.random(w.shape) < share) for w in (now, change))
+    now, change = (w * sparse_links(rng, watched, FAN_IN) for w in (now, change))
     weights = np.vstack([now + change, -change])
     arrays: dict[str, Array] = {
         "projection": np.zeros((CONTEXT, UNITS), np.float16),
@@ -73,10 +73,8 @@ def draw_projection(seed: int = 0, without: Collection[str] = ()) -> dict[str, A
     }
     calm = extract(synthetic.everyday(600, 0, rate=15), FeatureSettings())
     wild = extract(random_gestures(600, 0), FeatureSettings())
-    drive = np.vstack([encoder_of(arrays).encode(rows)[2] for rows in (calm, wild)]) @ weights
-    spread = drive.std(axis=0) + 1e-6
-    arrays["projection"][:] = weights / spread
-    arrays["bias"][:] = rng.normal(*BIAS, UNITS) - drive.mean(axis=0) / spread
+    sample = np.vstack([encoder_of(arrays).encode(rows)[2] for rows in (calm, wild)])
+    arrays["projection"][:], arrays["bias"][:] = standardised(rng, weights, sample, BIAS, 1e-6)
     arrays["centre"][:] = encoder_of(arrays).encode(calm)[1].mean(axis=0)
     return arrays
 

@@ -18,6 +18,7 @@ class SigmoidNetwork(ClassifierMixin, BaseEstimator):
     """Fitted on standardised features, with the L2 penalty `alpha` for each sample.
 
     The `iterations` are those of L-BFGS or, if `batch` is given, Adam's steps on that many samples.
+    The last fifth of those are smaller, which settles the weights.
     """
 
     def __init__(
@@ -40,22 +41,28 @@ class SigmoidNetwork(ClassifierMixin, BaseEstimator):
         self.scaler_ = StandardScaler().fit(features)
         batch = min(self.batch or len(numbers), len(numbers))
         passes = -(-self.iterations * batch // len(numbers))
+        settling = passes // 5 if self.batch else 0
         self.network_ = MLPClassifier(
             hidden_layer_sizes=(self.hidden,),
             activation="logistic",
             solver="adam" if self.batch else "lbfgs",
             alpha=self.alpha * batch,
             batch_size=batch,
-            learning_rate_init=3e-3,
-            max_iter=passes,
+            learning_rate_init=1e-2,
+            max_iter=passes - settling,
+            warm_start=True,
             n_iter_no_change=passes,
             random_state=self.random_state,
         )
         # A table of ones and zeros gives sigmoid outputs, if it has two columns or more.
-        targets = np.eye(max(len(self.classes_), 2))[numbers]
+        targets = np.eye(max(len(self.classes_), 2), dtype=bool)[numbers]
+        scaled = self.scaler_.transform(features)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # the limit is meant to stop it
-            self.network_.fit(self.scaler_.transform(features), targets)
+            self.network_.fit(scaled, targets)
+            if settling:
+                self.network_.set_params(learning_rate_init=1e-3, max_iter=settling)
+                self.network_.fit(scaled, targets)
         return self
 
     def outputs(self, features: Array) -> Array:

@@ -16,7 +16,7 @@ _CHUNK = 2**21  # cosines held at once
 
 @dataclass(frozen=True, eq=False)
 class References:
-    """The N patches of R clips, in the layout of `recognize.matching`."""
+    """The N patches of R clips, in the layout of `recognize.papers.matching`."""
 
     postures: F32  # (45, N), of unit length
     directions: F32  # (45, N)

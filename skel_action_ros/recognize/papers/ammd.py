@@ -1,19 +1,19 @@
 """The `ammd` method on a stream. It works only when a patch closes.
 
 The last two patches find their best match in each reference, which is one term of the AMMD.
-Its likeness exp(-cost) is what the integrators of `recognize.readout` follow.
+Its likeness exp(-cost) is what the integrators of `readout` follow.
 """
 
 import math
 
 import numpy as np
 
-from skel_action_ros.arrays import F32, I64, Array, Record, Records
+from skel_action_ros.arrays import F32, F64, I64, Array, Record, Records
 from skel_action_ros.features.cmlp import DIMENSIONS
 from skel_action_ros.jit import inner, kernel
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.papers.matching import SUM, pair_costs, patch_distances
-from skel_action_ros.recognize.papers.readout import NetworkScorer, begins, keep, remember, respond
+from skel_action_ros.recognize.papers.readout import NetworkScorer, begins, copy, integrate, respond
 from skel_action_ros.recognize.weights import narrowed
 
 MAX_PATCHES = 2**17  # of all references together
@@ -23,8 +23,11 @@ SHARPNESS = 2.0
 class AmmdScorer(NetworkScorer):
     """The model's `patches` are (2, 45, N): unit major postures, then main directions."""
 
-    def __init__(self, model: Model, slots: int) -> None:
-        patches = model.array("patches", np.float32, (2, DIMENSIONS, None))
+    def __init__(self, model: Model, slots: int, encoding: bool = False) -> None:
+        halved = "patches" in model.arrays and model.arrays["patches"].dtype == np.float16
+        patches = model.array(
+            "patches", np.float16 if halved else np.float32, (2, DIMENSIONS, None)
+        )
         starts = model.array("starts", np.int64, (None,))
         count = patches.shape[2]
         if count > MAX_PATCHES:
@@ -35,7 +38,7 @@ class AmmdScorer(NetworkScorer):
         before = np.zeros((slots, count), np.float32)  # distances of each person's last patch
         scratch = np.zeros((3, count), np.float32)
         own = *narrowed(patches), starts, before, scratch
-        super().__init__(model, slots, len(starts) - 1, _run, *own)
+        super().__init__(model, slots, encoding, len(starts) - 1, _run, *own)
 
 
 @kernel
@@ -46,6 +49,7 @@ def _run(
     before: F32,
     scratch: F32,
     clocks: Records,
+    seconds: F64,
     memories: F32,
     code: F32,
     hidden: F32,
@@ -53,9 +57,7 @@ def _run(
     latest: F32,
     rows: Records,
     scores: F32,
-    codes: F32,
-) -> int:
-    steps = 0
+) -> None:
     for r in range(len(rows)):
         row, slot = rows[r], rows[r].slot
         clock = clocks[slot]
@@ -64,13 +66,9 @@ def _run(
             clock.mark = row.patch_count
             _measure(row, patches, scales, starts, before[slot], scratch)
             if not fresh:
-                remember(clock, row.stamp, scratch[0], memories[slot], code)
+                integrate(clock, row.stamp, scratch[0], seconds, memories[slot], code)
                 respond(code, hidden, output, latest[slot])
-                keep(code, r, codes, steps)
-                steps += 1
-        for label in range(len(output)):
-            scores[r, label] = latest[slot, label]
-    return steps
+        copy(latest[slot], scores[r])
 
 
 @inner
@@ -86,8 +84,7 @@ def _measure(
     _project(row.patch_direction, np.float32(1), patches[1], scales[1], directions)
     patch_distances(postures, directions, SUM, True, distances)
     pair_costs(before, distances, starts, postures)
-    for i in range(len(before)):
-        before[i] = distances[i]
+    copy(distances, before)
     for reference in range(len(starts) - 1):
         cost = postures[reference]  # NaN if the row held one
         postures[reference] = math.exp(-SHARPNESS * cost) if cost >= 0 else 0.0

@@ -1,17 +1,17 @@
 """The `tensor` method on a stream.
 
 Each time the singular values are refreshed, every tensor's are assigned to the words of its
-codebook. The integrators of `recognize.readout` are then term-frequency histograms of the recent
+codebook. The integrators of `readout` are then term-frequency histograms of the recent
 past. DCA is linear, so it is folded into the network's first layer.
 """
 
 import numpy as np
 
-from skel_action_ros.arrays import F32, Record, Records
+from skel_action_ros.arrays import F32, F64, Record, Records
 from skel_action_ros.features.tensor import KEPT, PART_COUNT, TENSORS
 from skel_action_ros.jit import inner, kernel
 from skel_action_ros.recognize.model import Model
-from skel_action_ros.recognize.papers.readout import NetworkScorer, begins, keep, remember, respond
+from skel_action_ros.recognize.papers.readout import NetworkScorer, begins, copy, integrate, respond
 from skel_action_ros.recognize.papers.words import MAX_WORDS, assign
 
 _DESCRIPTOR = 3 * KEPT
@@ -20,7 +20,7 @@ _DESCRIPTOR = 3 * KEPT
 class TensorScorer(NetworkScorer):
     """The model's `words` are (tensors, 24, words), and its `widths` (tensors,)."""
 
-    def __init__(self, model: Model, slots: int) -> None:
+    def __init__(self, model: Model, slots: int, encoding: bool = False) -> None:
         words = model.array("words", np.float32, (TENSORS, _DESCRIPTOR, None))
         widths = model.array("widths", np.float32, (TENSORS,))
         if not 0 < words.shape[2] <= MAX_WORDS:
@@ -28,7 +28,7 @@ class TensorScorer(NetworkScorer):
         inputs = TENSORS * words.shape[2]
         scratch = np.zeros(inputs + _DESCRIPTOR, np.float32)
         period = 1 / model.features.tensor_refresh
-        super().__init__(model, slots, inputs, _run, words, widths, period, scratch)
+        super().__init__(model, slots, encoding, inputs, _run, words, widths, period, scratch)
 
 
 @kernel
@@ -38,6 +38,7 @@ def _run(
     period: float,
     scratch: F32,
     clocks: Records,
+    seconds: F64,
     memories: F32,
     code: F32,
     hidden: F32,
@@ -45,9 +46,7 @@ def _run(
     latest: F32,
     rows: Records,
     scores: F32,
-    codes: F32,
-) -> int:
-    steps = 0
+) -> None:
     for r in range(len(rows)):
         row, slot = rows[r], rows[r].slot
         clock = clocks[slot]
@@ -56,13 +55,9 @@ def _run(
         elif row.stamp > clock.mark - 0.1 * period:
             clock.mark = max(clock.mark + period, row.stamp + 0.5 * period)
             _measure(row, words, widths, scratch)
-            remember(clock, row.stamp, scratch, memories[slot], code)
+            integrate(clock, row.stamp, scratch, seconds, memories[slot], code)
             respond(code, hidden, output, latest[slot])
-            keep(code, r, codes, steps)
-            steps += 1
-        for label in range(len(output)):
-            scores[r, label] = latest[slot, label]
-    return steps
+        copy(latest[slot], scores[r])
 
 
 @inner
