@@ -11,10 +11,12 @@ from tqdm import tqdm
 
 from skel_action_ros import synthetic
 from skel_action_ros.arrays import I64, Array
+from skel_action_ros.body.joints import TORSO
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.features.stream import stream_for
 from skel_action_ros.learn.alignment import BACKGROUND, SCORES, UNSURE
 from skel_action_ros.learn.augment import variation
+from skel_action_ros.learn.augment.bones import REST_DIRECTIONS, assembled, directions
 from skel_action_ros.learn.augment.random_gestures import random_gestures
 from skel_action_ros.learn.examples import Example, examples_of
 from skel_action_ros.learn.fused.traits import Traits, traits_of
@@ -34,6 +36,7 @@ _RATE = 2.0  # codes a second
 _IN_TAKES = 1.6  # times as many
 _MOST_SECONDS = 20_000.0  # more than this of copies is sampled more thinly, which bounds the memory
 _SMALLER, _SLOWER = (0.3, 0.6), (1.5, 2.5)  # of a faint copy: a share of its reach, and a factor
+_HISTORY = 2.0  # seconds of other movement before a take
 _BEGUN = 0.12  # the progress from which a take may be abandoned
 
 
@@ -124,9 +127,35 @@ def _varied(
     if not trait.uses_legs and rng.random() < faint:
         yield _faint(example, take, rng)
     if len(example.labels) == 1 and rng.random() < _PRECEDED:
-        past = pasts[rng.integers(len(pasts))]
-        example = variation.preceded(example, past[rng.integers(len(past))], rng)
+        past = pasts[int(rng.integers(len(pasts)))]
+        example = _preceded(example, past[int(rng.integers(len(past)))], rng)
     yield variation.varied(example, rng)
+
+
+def _preceded(example: Example, other: Example, rng: Generator) -> Example:
+    """The example from just before its first take, straight after a take or a moment of `other`.
+
+    The integrators remember, so an action that has only been seen after rest is weak after another.
+    """
+    ends = np.flatnonzero((other.takes[:-1] >= 0) & (np.diff(other.takes) != 0))
+    end = other.times[rng.choice(ends if len(ends) else len(other.times))]
+    before = other.at((end - _HISTORY < other.times) & (other.times <= end))
+    begin = example.times[np.argmax(example.takes >= 0)] - rng.uniform(0, 0.5)
+    after = example.at(example.times >= begin)
+
+    apart = before.joints[-1] - after.joints[0]
+    share = (np.arange(1, steps := 4 + int(8 * np.abs(apart - apart[TORSO]).max())) / steps)[::-1]
+    bridge = after.joints[0] + share[:, None, None] * (apart - apart[TORSO])
+    gaps = after.times[0] - steps / 15 * np.append(1, share)
+    unknown = np.ones(len(before.times) + len(bridge), np.int64)
+    return replace(
+        after,
+        times=np.r_[before.times - end + gaps[0], gaps[1:], after.times],
+        joints=np.vstack([before.joints - apart[TORSO], bridge, after.joints]).astype(np.float32),
+        takes=np.r_[-unknown, after.takes],
+        targets=np.r_[UNSURE * unknown, after.targets],
+        progress=np.r_[-unknown, after.progress].astype(np.float32),
+    )
 
 
 def _abandoned(example: Example, take: int, rng: Generator) -> Iterator[Example]:
@@ -143,8 +172,10 @@ def _abandoned(example: Example, take: int, rng: Generator) -> Iterator[Example]
 def _faint(example: Example, take: int, rng: Generator) -> Example:
     """The take much smaller and slower, as an arm may drift through it in passing: background."""
     own = example.at(example.takes == take)
-    slow = _as_background(replace(own, times=own.times * rng.uniform(*_SLOWER)))
-    return variation.varied(slow, rng, rng.uniform(*_SMALLER))
+    bones = directions(own.joints)
+    bones -= rng.uniform(*_SMALLER) * (bones - REST_DIRECTIONS)
+    times, joints = own.times * rng.uniform(*_SLOWER), assembled(bones, own.joints[:, TORSO])
+    return variation.varied(_as_background(replace(own, times=times, joints=joints)), rng)
 
 
 def _as_background(example: Example) -> Example:
