@@ -46,6 +46,8 @@ class Creep(Node):
             twist = Twist()
             twist.linear.x = self.speed if go else 0.0
             self.publisher.publish(twist)
+        if go != self.moving:
+            self.get_logger().info("moving" if go else "stopped")
         self.moving = go
 
 

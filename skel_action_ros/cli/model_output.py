@@ -58,9 +58,11 @@ class Output:
         print(f"Wrote {self.path}: {listed(model.labels)}")
         if model.has_skeletons:
             print(
-                "It keeps the skeletons that it was trained on. For a copy without them: "
-                "skel-action train MODEL --strip -o COPY"
+                "It keeps the skeletons that it was trained on. For a copy with only a few paths "
+                "of the head, hands and feet: skel-action train MODEL --strip -o COPY"
             )
+        elif "templates" in model.arrays:
+            print("It keeps no skeletons, only a few paths of the head, hands and feet a label.")
 
     def _version(self) -> tuple[int, int] | None:
         if not self.path.exists():

@@ -31,6 +31,6 @@ def test_each_built_episode_is_one_person_whom_the_stream_follows_whole(few_epis
 
 def test_an_action_is_named_for_the_everyday_movement_that_it_is_like():
     model = teach("bend", shown("bend"), teach("wave", shown("two_hand_wave")))
-    likeness, kinds = everyday.likeness(model)
+    usual, kinds = everyday.scores(model)
     assert kinds[1] in ("stooping", "sitting_down")
-    assert likeness[0] < 0.03 < 0.12 < likeness[1]
+    assert usual[0] < 0.03 < 0.12 < usual[1]

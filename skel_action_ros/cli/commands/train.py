@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--strip",
         action="store_true",
-        help="leave the skeletons out, for sharing; a model given as DATA is copied without them",
+        help="leave the skeletons out, for sharing; a few paths of the head, hands and feet stay",
     )
     parser.add_argument(
         "--force", action="store_true", help="replace the output, unless it is an input"

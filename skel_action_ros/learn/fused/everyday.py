@@ -35,16 +35,16 @@ _EPISODES = 500
 _BEFORE, _FRAMES = 20, 45  # frames of an episode: up to its most striking one, and in all
 _UNIT = 1 / 80  # metres of a stored joint
 _LASTS = 3  # frames for which a score must hold
-_LIKEST = 10  # episodes whose scores are averaged
+_NEAREST = 10  # episodes whose scores are averaged
 
 
-def likeness(model: Model) -> tuple[Array, list[str]]:
-    """For each label, its score on the episodes most like it, and the kind of the likest."""
+def scores(model: Model) -> tuple[Array, list[str]]:
+    """For each label, its score on the episodes most like it, and the kind of the nearest."""
     rows, starts, kinds = _episodes(model.features)
     lasting = minimum_filter1d(Classifier(model).score(rows), _LASTS, axis=0)
     peaks = np.maximum.reduceat(lasting, starts)
-    likest = [synthetic.KINDS[kind] for kind in kinds[peaks.argmax(axis=0)]]
-    return np.sort(peaks, axis=0)[-_LIKEST:].mean(axis=0), likest
+    nearest = [synthetic.KINDS[kind] for kind in kinds[peaks.argmax(axis=0)]]
+    return np.sort(peaks, axis=0)[-_NEAREST:].mean(axis=0), nearest
 
 
 def build(model: Model) -> dict[str, Any]:

@@ -24,12 +24,12 @@ def with_thresholds(
     thresholds = model.arrays["thresholds"].copy()
     hearing = Hearing(model, takes_of(model, recordings))
     peaks, performed = hearing.peaks(), np.array([span.label for span in hearing.spans], object)
-    likeness, _ = everyday.likeness(model)
+    usual, _ = everyday.scores(model)
     for label, count in takes.items():
         row = model.labels.index(label)
         own = np.median(peaks[performed == label, row] if label in performed else 1)
         share = 1 - FEW / max(count, 2)
-        thresholds[row] = share * (LEAST + OF_OWN * own + OF_EVERYDAY * likeness[row])
+        thresholds[row] = share * (LEAST + OF_OWN * own + OF_EVERYDAY * usual[row])
     return replace(model, arrays=model.arrays | {"thresholds": thresholds})
 
 

@@ -93,7 +93,7 @@ def separation(
     nearness[row] = -1
     rival = int(nearness.argmax())
     action = Near(model.labels[rival], float(scores[rival]), float(losses[rival]))
-    likeness, kinds = everyday.likeness(model)
+    usual, kinds = everyday.scores(model)
     return Separation(
         label,
         float(model.arrays["thresholds"][row]),
@@ -101,7 +101,7 @@ def separation(
         float(scores[row]),
         sum(right[:COPIES]),
         action if nearness[rival] > 0.1 else None,
-        Near(kinds[row], float(likeness[row])),
+        Near(kinds[row], float(usual[row])),
         tuple(faults),
     )
 

@@ -1,7 +1,7 @@
 """The fused method on a stream. A label's score is a product of figures from 0 to 1:
 
 - its progress through its stages;
-- the square root of its *look*: a linear read-out of the encoder's code, times how nearly the code
+- the square root of its *likeness*: a linear read-out of the encoder's code, times how nearly the code
   points the way of one of the label's prototypes. A read-out alone also answers to movement unlike
   any example;
 - for a sided label, a linear gate on the context, which is 0 for the mirror image;
@@ -98,8 +98,10 @@ def _score(
             for index in range(len(labels)):
                 own, route = labels[index], routes[index]
                 done = progress(route, tallies[slot, index], network.code, kept, passed)
-                look = _look(own, network.code) if done > NEGLIGIBLE or not route.staged else 0.0
-                score = done * math.sqrt(look) if route.staged else look
+                likeness = (
+                    _likeness(own, network.code) if done > NEGLIGIBLE or not route.staged else 0.0
+                )
+                score = done * math.sqrt(likeness) if route.staged else likeness
                 if score:
                     score *= share(own.gate_offset + along(own.gate, network.context[0]) + 0.0)
                 if score and own.one_armed:
@@ -112,7 +114,7 @@ def _score(
 
 
 @inner
-def _look(label: Record, code: F32) -> float:
+def _likeness(label: Record, code: F32) -> float:
     readout = label.offset + label.scale * along(label.weights, code)
     if not readout > NEGLIGIBLE:
         return 0.0
