@@ -161,8 +161,8 @@ def with_rest(example: Example) -> Example:
 def _padded(times: F64, joints: Array, label: str) -> tuple[F64, Array, list[Span]]:
     """Put rest around a clip. Arms that are up at either end move from and to rest.
 
-    That way is part of a held pose, which goes on first. Around any other movement the ends are a stance, such as a
-    boxer's guard, and taking it up is no action.
+    That way is part of a held pose, which goes on first. Around any other movement the ends are a
+    stance, such as a boxer's guard, and taking it up is no action.
     """
     stroke = not _held(joints - joints[:, TORSO, None])
     before, raising = _to_rest(joints[0], _STANCE * stroke, _LEAD_IN)

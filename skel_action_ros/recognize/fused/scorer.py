@@ -1,9 +1,9 @@
 """The fused method on a stream. A label's score is a product of figures from 0 to 1:
 
 - its progress through its stages;
-- the square root of its *likeness*: a linear read-out of the encoder's code, times how nearly the code
-  points the way of one of the label's prototypes. A read-out alone also answers to movement unlike
-  any example;
+- the square root of its *likeness*: a linear read-out of the encoder's code, times how nearly the
+  code points the way of one of the label's prototypes. A read-out alone also answers to movement
+  unlike any example;
 - for a sided label, a linear gate on the context, which is 0 for the mirror image;
 - for a one-armed label, a gate that is 0 while both arms do the same.
 """
