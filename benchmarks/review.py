@@ -1,11 +1,12 @@
 """What marking ten false events does for a site: `python -m benchmarks.review [--people WHO]`.
 
-A *site* is a teacher, who shows three actions twice each, and the next three people. All four go on
-to perform every action of the dataset, so most false events are gestures that the model does not
-know. Each of their streams is cut in half. The earlier halves are played in a random order, and
-their first ten false events are marked as nothing; a site with fewer is left out. The figures are
-of the later halves, and of the streams of the three people after those, whom nobody reviewed.
-The second row of each pair also marks the right events that came up among those ten.
+A *site* is a teacher and the next three people. Its model is taught three actions from two takes
+each, or on MSR Action3D is `kard`. All four perform every action of the dataset, so most false
+events are gestures that the model does not know. Each of their streams is cut in half. The earlier
+halves are played in a random order, and their first ten false events are marked as nothing; a site
+with fewer is left out. The figures are of the later halves, and of the streams of the three people
+after those, whom nobody reviewed. The second row of each pair also marks the right events that came
+up among those ten.
 """
 
 import argparse

@@ -56,6 +56,11 @@ class Episode:
         """The label's, at `stamp`."""
         return float(self.scores[self.label][np.abs(self.frames.stamps - self.stamp).argmin()])
 
+    @property
+    def scored(self) -> bool:
+        """If not, nothing did, and `label` is just the model's first."""
+        return self.score > 0
+
     def judged(self, label: str) -> Span:
         """The row of a label table which says that this was `label`."""
         return Span(self.start, self.end, label, self.person)

@@ -43,8 +43,9 @@ class Explained(NamedTuple):
     def title(self) -> str:
         """What happened, when and to whom."""
         episode = self.episode
-        what, who = "fired" if episode.event else "did not fire", ids.decode(episode.person)
-        return f"{episode.label} {what} at {episode.stamp:.2f} s, person {who}"
+        what = f"{episode.label} {'fired' if episode.event else 'did not fire'}"
+        when = f"at {episode.stamp:.2f} s, person {ids.decode(episode.person)}"
+        return f"{what if episode.scored else 'Nothing fired'} {when}"
 
     def matches(self) -> list[tuple[str, Match]]:
         """Those that there are, each with its caption."""
@@ -89,7 +90,7 @@ class Explainer:
 
     def _nearest(self, episode: Episode) -> tuple[Match | None, Match | None]:
         model, frames = self._model, episode.frames
-        if episode.label not in model.labels:
+        if episode.label not in model.labels or not episode.scored:
             return None, None
         row = model.labels.index(episode.label)
         rows = extract(frames.where(frames.stamps < episode.stamp + 1e-4), model.features)
@@ -136,7 +137,7 @@ def _why(episode: Episode, take: Match | None, rival: Match | None) -> str:
         return (
             f"{scored}, and no rival fitted the movement clearly better." if rival else scored + "."
         )
-    if not episode.scores[label].any():
+    if not episode.scored:
         return "No action scored at all. If this was one, say which, and it becomes a take."
     if not over:
         return f"{scored}. Besides, {episode.obstacle}." if episode.obstacle else scored + "."

@@ -64,6 +64,13 @@ def test_recognition_needs_no_training_library():
     assert not {"sklearn", "matplotlib", "rosbags", "rclpy"} & set(run(code).split())
 
 
+def test_the_flight_recorder_needs_none_either():
+    code = "import sys, skel_action_ros.review.flight_recorder; print(*sys.modules)"
+    assert not {"sklearn", "matplotlib", "rosbags", "skel_action_ros.learn"} & set(
+        run(code).split()
+    )
+
+
 def test_the_cache_is_private_even_where_the_home_is_unusable(tmp_path):
     (tmp_path / "file").touch()
     shared = tmp_path / "shared" / "skel_action_ros"

@@ -33,7 +33,7 @@ def card(place: str, explained: Explained, verdict: str | None) -> str:
 def ask_verdict(terminal: Terminal, episode: Episode, labels: tuple[str, ...]) -> str:
     """Play the episode until a verdict is typed: a label, NOTHING, SKIP, BACK or QUIT."""
     choices = {str(number): label for number, label in enumerate(labels, 1)}
-    keys = _KEYS | ({"r": episode.label} if episode.label in labels else {})
+    keys = _KEYS | ({"r": episode.label} if episode.scored and episode.label in labels else {})
     pictures = cycle(_pictures(episode))
     while True:
         right = f"r: it was {printable(episode.label)}   " * ("r" in keys)
