@@ -157,7 +157,7 @@ class Verdicts:
         return same or covered
 
     def _between(self, first: float, last: float, person: int | None) -> list[Episode]:
-        inside = np.flatnonzero((self._stamps >= first) & (self._stamps <= last))
+        inside = np.flatnonzero((self._stamps >= first) & (self._stamps <= last)).tolist()
         return [e for e in map(self._episodes.__getitem__, inside) if person in (None, e.person)]
 
     def _name(self, episode: Episode) -> str:

@@ -13,7 +13,7 @@ from skel_action_ros.review.sources import episodes_in, played
 from skel_action_ros.synthetic import script
 
 SQUAT = "squat"
-FALSE = "drink"  # it fires ODD_LABEL, which is a salute
+FALSE = "stop"  # it fires ODD_LABEL, which is a salute
 
 
 @cache

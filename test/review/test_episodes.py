@@ -7,9 +7,11 @@ import pytest
 from review_helpers import SQUAT, episodes_of, remembered, site_model
 from teach_helpers import ODD_LABEL
 
-from skel_action_ros import Recognizer, SkelActionError, teach
+from skel_action_ros import Recognizer, SkelActionError
 from skel_action_ros.body import ids
 from skel_action_ros.body.frames import Frames
+from skel_action_ros.learn.examples import examples_of
+from skel_action_ros.learn.templates import paths_of, with_paths
 from skel_action_ros.review import history
 from skel_action_ros.review.explanation import Explainer
 from skel_action_ros.review.sources import episodes_in
@@ -83,10 +85,10 @@ def test_a_near_miss_names_the_level_that_it_fell_short_of(array, cause):
 
 
 def test_a_near_miss_names_the_rival_that_fitted_better():
-    """It has the templates of a model that was shown this as nothing, and its own scores."""
-    taught = teach(None, [squat().joints], model := site_model())
-    paths = {n: taught.arrays[n] for n in ("templates", "owners", "checked", "checked_sizes")}
-    model = replace(model, arrays=model.arrays | paths, rivals=taught.rivals)
+    """The model scores a squat, but has a kick as its template, and a squat as one of nothing."""
+    model, shown = site_model(), script(["side_kick", "squat"], 1)
+    renamed = shown.relabelled({"side_kick": SQUAT, "squat": "nothing"}.get)
+    model = with_paths(model, paths_of(examples_of([renamed], model.features), model.features))
     (why,) = reasons(episodes_of(squat(), model), model)
     assert "a rival fitted the movement better: a movement shown as nothing" in why
 

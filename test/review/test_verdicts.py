@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from review_helpers import FALSE, SQUAT, episodes_of, site_model
+from review_helpers import SQUAT, episodes_of, site_model
 
 from skel_action_ros import SkelActionError
 from skel_action_ros.body.frames import Frames
@@ -17,8 +17,8 @@ from skel_action_ros.synthetic import script
 
 @pytest.fixture(scope="module")
 def episodes():
-    """A right event, and at once a false one."""
-    found = episodes_of(script(["squat", FALSE], 50, person=1, pause=0.6).frames)
+    """Two events, one at once after the other."""
+    found = episodes_of(script(["squat", "salute"], 50, person=1, pause=0.6).frames)
     return [replace(e, recording=f"/x/{n}.csv") for n, e in enumerate(found) if e.event]
 
 
