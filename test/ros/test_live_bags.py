@@ -103,7 +103,7 @@ def test_one_process_gives_the_same_and_an_open_action_gets_its_end(rig, capsys,
 
 @pytest.mark.parametrize("method", ["ammd", "tensor"])
 def test_the_published_methods_run_through_the_nodes(rig, capsys, tmp_path, method):
-    actions = [WAVE, KICK, "bend"]
+    actions = [WAVE, "two_hand_wave", "hand_clap", "drink", KICK]
     write_recordings([script(actions, seed=20, person=1)], tmp_path / "bag")
     played(rig, capsys, tmp_path / "bag", "--method", method)
     assert len(set(rig.actions)) >= 2
