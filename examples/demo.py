@@ -19,7 +19,7 @@ from skel_action_ros.ros.launching.loopback import loopback
 from skel_action_ros.settings.input import InputSettings
 from skel_action_ros.synthetic import script
 
-SCRIPT = ("high_arm_wave", "side_kick", "hand_clap", "bend", "two_hand_wave")
+SCRIPT = ("wave", "point", "raise_hand", "hands_up", "hand_clap")
 
 
 class Listener:
@@ -56,7 +56,11 @@ class Listener:
             latency = "".join(
                 f"{1e3 * (heard - at):6.2f} ms after its frame was sent" for at in sent
             )
-            print(f"/action: {label:20} score {event.score:.2f} {latency}", flush=True)
+            print(f"/action: {label:14} score {event.score:.2f} {latency}", flush=True)
+            if event.pointing:
+                ray = event.pointing.origin, event.pointing.direction
+                hand, along = (", ".join(f"{x:.2f}" for x in each) for each in ray)
+                print(f"         ray from ({hand}) m along ({along}) in {event.frame_id}")
             self.count += 1
 
     def stamp(self, envelope):

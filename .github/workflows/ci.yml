@@ -82,7 +82,7 @@ jobs:
           from skel_action_ros.io.recordings import write_recordings
           from skel_action_ros.synthetic import script
 
-          write_recordings([script(3 * ["high_arm_wave"], pause=3.0)], "waving")
+          write_recordings([script(3 * ["wave"], pause=3.0)], "waving")
           END
           timeout 120 ros2 topic echo --once /action std_msgs/msg/String &
           listener=$!

@@ -51,4 +51,4 @@ def test_the_demo_says_what_it_plays_and_what_it_listened_for(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
     assert "idle.csv in real time" in done.stdout
     assert "0 actions heard" in done.stdout
-    assert "high_arm_wave" in done.stdout
+    assert "raise_hand" in done.stdout

@@ -127,4 +127,5 @@ def test_the_demo_plays_a_bag_to_the_action_topic():
     done = python("examples/demo.py")
     performed = re.search(r"performs: (.+)\.", done.stdout)[1].split(", ")
     assert re.findall(r"^/action: (\w+)", done.stdout, re.MULTILINE) == performed
+    assert done.stdout.count("ray from") == 1
     assert [line for line in done.stderr.splitlines() if "compiling kernels" not in line] == []

@@ -43,9 +43,10 @@ def test_a_model_comes_back_as_it_was_saved(saved):
 
 def test_the_bundled_models_are_small_credited_and_hold_no_frames():
     assert sum(path.stat().st_size for path in BUNDLED.glob("*.npz")) < 15e6
-    model = Model.load(BUNDLED / "kard.npz")
-    assert len(model.labels) == 18 and not model.has_skeletons
-    assert {credit.licence for credit in model.credits} <= OPEN_LICENCES
+    for name, labels in ("signals", 9), ("kard", 18):
+        model = Model.load(BUNDLED / f"{name}.npz")
+        assert len(model.labels) == labels and not model.has_skeletons
+        assert {credit.licence for credit in model.credits} <= OPEN_LICENCES
 
 
 @pytest.mark.parametrize(

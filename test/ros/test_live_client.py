@@ -12,7 +12,6 @@ from std_msgs.msg import String
 
 from skel_action_ros import ActionClient, SkelActionError
 from skel_action_ros.recognize.events import Event
-from skel_action_ros.recognize.model import read_description
 from skel_action_ros.ros import topics
 from skel_action_ros.ros.session import spinning, tool_node
 
@@ -87,12 +86,12 @@ def test_a_list_of_labels_is_heard_and_a_cooldown_is_for_each_label(rig):
 
 
 def test_a_label_that_cannot_come_is_named_once_with_its_remedy_before_anyone_is_seen(rig, capfd):
-    ours = read_description("bundled").labels[0]
+    ours = "point"
     states = rig.node.create_publisher(String, topics.STATE, topics.NEWEST)
     state = {"healthy": True, "active": True, "stamp": 1.0, "open": [], "people": []}
     state |= {"labels": ["nod", "shrug"], "actions": ["nod"]}
     with ActionClient(namespace=rig.namespace, timeout=60) as client:
-        client.on_start(["nod", "shrug", "fly", ours], print)
+        client.on_start(["nod", "shrug", "fly", ours, "high_arm_wave"], print)
         rig.node.create_timer(0.05, lambda: states.publish(String(data=json.dumps(state))))
         assert client.wait_until_ready(60)
         state["stamp"] = 2.0
@@ -103,5 +102,6 @@ def test_a_label_that_cannot_come_is_named_once_with_its_remedy_before_anyone_is
             "'fly': choose from nod",
             "'shrug': add it to the `actions` setting, which is nod",
             f"'{ours}': launch with model:=bundled, which has it, or choose from nod",
+            "'high_arm_wave': launch with model:=kard, which has it, or choose from nod",
         ]
     )
