@@ -186,6 +186,11 @@ def test_the_one_armed_gate_agrees_with_numpy(rows):
     agree(after, before)
 
 
+def test_rows_that_are_played_again_score_as_before(rows):
+    classifier = Classifier(bundled())
+    np.testing.assert_array_equal(classifier.score(rows), classifier.score(rows))
+
+
 def test_a_mirror_image_has_the_same_code(frames, rows):
     image = extract(replace(frames, joints=body.mirrored(frames.joints)), bundled().features)
     own, other = (encoder.Encoder(bundled(), 4).encode(r) for r in (rows, image))

@@ -137,7 +137,7 @@ def _encode(
 @inner
 def advance(network: Record, memory: Record, row: Record) -> bool:
     """Take a step with this row if one is due, and leave its code and context in `network`."""
-    if row.born != memory.born:
+    if row.born != memory.born or row.stamp < memory.stamp:  # somebody new, or another stream
         memory.born, memory.due, elapsed = row.born, row.stamp, math.inf
     elif row.stamp < memory.due - _SLACK:
         return False
