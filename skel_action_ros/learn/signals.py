@@ -85,6 +85,7 @@ _SETTLES, _SCORES, _FADES = 0.05, 0.7, 0.8  # seconds, one after another from ar
 _ONE_ARMED = ("wave", "raise_hand", "point")
 # Seconds. A take's length says neither how soon a signal is clear, nor how long it may be kept up.
 _HOLD, _LINGER = 0.2, 0.5
+_SEATED = 0.6  # the hold of sitting down, which a squat does not last for
 # A signal is given seated too, or with the other hand busy, and so lies further from its prototypes
 # than an action of a few people does. Among rivals, the read-out needs less of their help.
 _LENIENCE = 1.3
@@ -97,7 +98,7 @@ def signals_model(load: Load, scale: float = 1.0) -> Model:
     """The same for the same data. `load` reads a set of `FITTED_AS`; `scale` sets the amount."""
     recordings, credits = material(load, scale)
     model = fit(blank.load(), recordings, rivals=RIVALS, align=on_arrival)
-    model = with_levels(model, "hold", dict.fromkeys(SIGNALS, _HOLD))
+    model = with_levels(model, "hold", dict.fromkeys(SIGNALS, _HOLD) | {"sit_down": _SEATED})
     model = with_levels(model, "linger", dict.fromkeys(SIGNALS, _LINGER))
     model = with_levels(model, "thresholds", _THRESHOLDS)
     arrays = {"prototypes": model.arrays["prototypes"] * np.float16(_LENIENCE)}
