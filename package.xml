@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>skel_action_ros</name>
-  <version>0.6.0</version>
+  <version>0.7.0</version>
   <description>Recognise people's actions from 3D skeletons, live on ROS 2 topics</description>
   <maintainer email="maintainers@users.noreply.skelactionros.example">Skelactionros maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -6,7 +6,7 @@ The exports load on first use, so that a live node never imports scikit-learn.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.6.0"
+__version__ = "0.7.0"
 
 _EXPORTS = {
     "JOINTS": "body.joints",
