@@ -57,7 +57,8 @@ def _ours(recognizer: Recognizer) -> Listener:
     return Listener(recognizer.labels, partial(evaluate.listen, recognizer))
 
 
-def _peer(recordings: Sequence[Recording]) -> Listener:
+def sliding_peer(recordings: Sequence[Recording]) -> Listener:
+    """The sliding MiniRocket detector, fitted."""
     peer = SlidingMiniRocket(recordings, _background(set().union(*map(labels_of, recordings))))
     return Listener(peer.labels, peer.listen)
 
@@ -72,7 +73,11 @@ def listener(who: str, name: str, odd: bool) -> Listener:
         return _ours(Recognizer.load(KARD))
     if name == KARD:
         standing = Recording("idle", synthetic.everyday(600, kinds=["standing"]))
-        return _peer(data.spliced("kard", pauses=idle_stretches([standing])))
+        return sliding_peer(data.spliced("kard", pauses=idle_stretches([standing])))
     (fold,) = split("cross-subject", data.dataset(name).recordings)
     recordings = tuple(fold.train if odd else fold.test)
-    return _ours(Recognizer(train(Dataset(name, recordings)))) if who == OURS else _peer(recordings)
+    return (
+        _ours(Recognizer(train(Dataset(name, recordings))))
+        if who == OURS
+        else sliding_peer(recordings)
+    )

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from threadpoolctl import threadpool_limits
 
-from benchmarks import clip_peers, data, rows, speed_scaling
+from benchmarks import clip_peers, contenders, data, rows, speed_scaling
 from benchmarks import speed_peers as peers
 from benchmarks.rows import row
 from benchmarks.speed_inputs import best_seconds, real_frames, recognize, write_bag
@@ -29,6 +29,7 @@ from skel_action_ros.io.drivers.encoders import encode_frames
 from skel_action_ros.learn.evaluation.cutting import cut_clips
 from skel_action_ros.learn.train import train
 from skel_action_ros.recognize.model import open_model
+from skel_action_ros.recognize.path_check import checks_of, distances
 
 STATISTICS = {
     "mean": np.mean,
@@ -51,12 +52,22 @@ def frame(scale):
     windows = np.ascontiguousarray(windows[::10])
     network, weights = peers.dd_net(len(recognizer.labels))
     rocket = peers.minirocket_window(windows, len(recognizer.labels))
-    name, ours = f"fused against DD-Net ({weights / 1e6:.2f} M)", time_steps(recognizer, frames)
-    yield from compared(name, ours, time_calls(network, [()] * len(frames))[10:], "0.5")
-    yield from compared("fused against MiniRocket", ours, time_calls(rocket, zip(windows)), "0.05")
+    name, theirs = (
+        f"against DD-Net ({weights / 1e6:.2f} M)",
+        time_calls(network, [()] * len(frames)),
+    )
+    for model in ("kard", "bundled"):
+        recognizer = Recognizer.load(model)
+        ours = time_steps(recognizer, frames)
+        yield from compared(f"{model} {name}", ours, theirs[10:], "0.25")
+    yield from compared("bundled against MiniRocket", ours, time_calls(rocket, zip(windows)))
+    checks, rows = checks_of(open_model("kard")), extract(frames, recognizer.stream.features)[:1]
+    ours = time_calls(distances, [(checks, label, rows) for label in range(len(checks))] * 50)
+    yield row(f"one path check, from Python, {name}", np.median(ours), theirs.mean(), "µs", "2")
     # A robot's process sleeps between frames, and wakes to cold caches.
-    ours = time_steps(recognizer, real_frames(150 * scale), 1 / RATE)[1:]
-    yield from compared(f"{name} at 30 Hz", ours, time_calls(network, [()] * len(ours), 1 / RATE))
+    ours = time_steps(recognizer, real_frames(300 * scale), 1 / RATE)[1:]
+    theirs = time_calls(network, [()] * len(ours), 1 / RATE)
+    yield from compared(f"bundled {name} at 30 Hz", ours, theirs, "0.25")
 
 
 def papers(scale):
@@ -124,9 +135,10 @@ def training(scale):
     peers.minirocket_fit(series[::20], labels[::20])  # compiles it
     theirs = best_seconds(peers.minirocket_fit, series, labels, runs=2)
     ours = best_seconds(ActionClassifier().fit, [clip.joints for clip in clips], labels, runs=2)
-    yield row("ActionClassifier.fit against MiniRocket's", ours, theirs, "s", "0.5")
-    ours = best_seconds(train, dataset, runs=1)
-    yield row("train, for streams, against MiniRocket's fit", ours, theirs, "s", "0.5")
+    yield row("ActionClassifier.fit against MiniRocket's", ours, theirs, "s")
+    ours = best_seconds(train, data.dataset("precog"), runs=1)
+    theirs = best_seconds(contenders.sliding_peer, data.dataset("precog").recordings, runs=1)
+    yield row("train on PRECOG, against the sliding MiniRocket's fit", ours, theirs, "s", "0.5")
 
 
 def teaching(scale):

@@ -1,5 +1,6 @@
 """How time grows with people, classes, references, rate and length, and each driver's share."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -33,12 +34,13 @@ def people(scale):
 
 
 def classes(scale):
-    """The bundled actions over and over, so that ten times as many also answer at once."""
-    model, frames = open_model(""), real_frames(18_000 * scale)
+    """KARD's actions over and over, so that ten times as many also answer at once."""
+    model, frames = open_model("kard"), real_frames(18_000 * scale)
     for count in (2, 18, 60, 180):
         taken = np.arange(count) % len(model.labels)
         arrays = {name: a[taken] if name in PER_LABEL else a for name, a in model.arrays.items()}
-        grown = replace(model, labels=tuple(map(str, range(count))), arrays=arrays)
+        del arrays["templates"]
+        grown = replace(model, labels=tuple(map(str, range(count))), arrays=arrays, one_armed=())
         yield row(f"{count} classes", _mean(grown, frames), unit=EACH)
 
 
@@ -105,4 +107,25 @@ def commands(scale):
                 yield row(f"skel-action {words[0]}, {what}", seconds, unit="s")
 
 
-PARTS = (people, classes, references, rates, drivers, commands)
+def _peak_megabytes(*words):
+    command = [sys.executable, "-m", "skel_action_ros", *map(str, words)]
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert not status, command
+    return usage.ru_maxrss / 1024
+
+
+def memory(scale):
+    """`train` on KARD's clips under 100 labels, and on three hours of MSRC-12."""
+    clips = enumerate(data.dataset("kard").recordings[:500])
+    many = [clip.relabelled(lambda _, n=number: f"action_{n // 5}") for number, clip in clips]
+    streams = data.dataset("msrc12").recordings
+    long = streams[: np.searchsorted(np.cumsum([len(s.frames) for s in streams]), 3 * 3600 * RATE)]
+    with tempfile.TemporaryDirectory() as folder:
+        for what, recordings in (("100 labels", many), ("3 hours", long)):
+            write_recordings(recordings, table := Path(folder, f"{what}.csv"))
+            peak = _peak_megabytes("train", table, "-o", table.with_suffix(".npz"))
+            yield row(f"train on {what}", peak, unit="MB", target="700")
+
+
+PARTS = (memory, people, classes, references, rates, drivers, commands)

@@ -18,7 +18,9 @@ from skel_action_ros.body.recording import Recording, Span
 from skel_action_ros.features.stream import stream_for
 from skel_action_ros.learn.examples import APART, Example, examples_of, with_rest
 from skel_action_ros.recognize.classifier import Classifier
+from skel_action_ros.recognize.events import Event
 from skel_action_ros.recognize.model import Model
+from skel_action_ros.recognize.recognizer import Recognizer
 from skel_action_ros.recognize.scorer import open_scorer
 from skel_action_ros.settings.limits import MAX_PEOPLE
 
@@ -97,6 +99,11 @@ class Hearing:
             wrong.update((label, other) for other in (sorted(surplus) if heard else [None]))
         faults = (Fault(*what, count, takes[what[0]]) for what, count in wrong.most_common())
         return [fault for fault in faults if fault.takes >= TOLERATED * fault.of]
+
+
+def listen(recognizer: Recognizer, recording: Recording) -> list[Event]:
+    """The events of one whole recording."""
+    return recognizer.run(recording.frames) + recognizer.flush()
 
 
 def takes_of(model: Model, recordings: Sequence[Recording]) -> list[Example]:

@@ -7,9 +7,8 @@ from contextlib import suppress
 from skel_action_ros.body.recording import NOTHING, Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.archive import recordings_of
-from skel_action_ros.learn.evaluation.evaluate import listen
 from skel_action_ros.learn.evaluation.metrics import GRACE
-from skel_action_ros.learn.hearing import Hearing, takes_of
+from skel_action_ros.learn.hearing import Hearing, listen, takes_of
 from skel_action_ros.learn.teaching.takes import find_take
 from skel_action_ros.learn.teaching.teach import Taught, add_nothing, add_takes
 from skel_action_ros.recognize.model import Model

@@ -219,6 +219,7 @@ def test_nothing_takes_silence_a_false_event_and_spare_the_action(caplog):
     assert heard(model, *acts, sensitivity=0.7) == ["hello", "hello"]
     model = teach(None, shown("drink", [3]), model)
     assert heard(model, *acts, sensitivity=0.7) == ["hello"]
+    assert heard(refit(model), *acts) == ["hello"]
     assert not caplog.text
     teach(None, shown("salute", [3]), model)
     assert "hello collides with what was shown as nothing" in caplog.text

@@ -22,6 +22,7 @@ from skel_action_ros.learn.evaluation.outcomes import (
 )
 from skel_action_ros.learn.evaluation.parallel import run_all
 from skel_action_ros.learn.evaluation.protocols import SUBSETS, Fold, labels_of, split
+from skel_action_ros.learn.hearing import listen
 from skel_action_ros.learn.train import train
 from skel_action_ros.recognize.events import Event
 from skel_action_ros.recognize.model import Model
@@ -55,11 +56,6 @@ def classify_streamed(recognizer: Recognizer, clip: Clip) -> str:
     if allowed := recognizer.classifier.spotting.actions:
         scores *= np.isin(recognizer.labels, allowed)
     return recognizer.labels[int(scores.argmax())] if scores.any() else NOTHING
-
-
-def listen(recognizer: Recognizer, recording: Recording) -> list[Event]:
-    """The events of one whole recording."""
-    return recognizer.run(recording.frames) + recognizer.flush()
 
 
 def heard(recording: Recording, events: list[Event]) -> Heard:

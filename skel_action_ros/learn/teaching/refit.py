@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from skel_action_ros.body.recording import Recording
+from skel_action_ros.body.recording import NOTHING, Recording
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.archive import with_recordings
 from skel_action_ros.learn.fused import blank
 from skel_action_ros.learn.fused.fit import fit, only
 from skel_action_ros.learn.hearing import mended
+from skel_action_ros.learn.teaching.silencing import silenced
 from skel_action_ros.recognize.model import STRIPPED, Model, model_path
 
 
@@ -23,8 +24,12 @@ def refit(model: Model, recordings: Sequence[Recording], sided: Collection[str] 
         base = replace(only(base, inherited), base=model.base, inherited=inherited)
     else:
         base = blank.load()
-    if recordings:
-        taught = {span.label for recording in recordings for span in recording.spans}
-        base, _ = mended(fit(base, recordings, {*sided} | {*model.sided} & taught), recordings)
+    # False events are silenced last, as they were at first: only as far as silence needs.
+    false = [r for r in recordings if {span.label for span in r.spans} == {NOTHING}]
+    if shown := [recording for recording in recordings if recording not in false]:
+        taught = {span.label for recording in shown for span in recording.spans}
+        base, _ = mended(fit(base, shown, {*sided} | {*model.sided} & taught), shown)
+    if false:
+        base, _ = silenced(base, list({r.frames.joints.tobytes(): r for r in false}.values()))
     credits = tuple(dict.fromkeys([*base.credits, *model.credits]))
     return with_recordings(replace(base, credits=credits), recordings)

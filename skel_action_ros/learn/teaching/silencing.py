@@ -8,9 +8,9 @@ import numpy as np
 
 from skel_action_ros.body import ids
 from skel_action_ros.body.recording import NOTHING, Recording, Span
-from skel_action_ros.learn.evaluation.evaluate import listen
 from skel_action_ros.learn.examples import examples_of, with_rest
 from skel_action_ros.learn.fused.fit import fit
+from skel_action_ros.learn.hearing import listen
 from skel_action_ros.learn.teaching.separation import retained
 from skel_action_ros.recognize.model import Model
 from skel_action_ros.recognize.recognizer import Recognizer
