@@ -52,7 +52,8 @@ class Fault(NamedTuple):
             return f"{share} give more than one event: perform it once in each take, with no pause"
         other = self.heard if subject == self.label else self.label
         return (
-            f"{subject} collides with {other} in {share}: make the two differ more, or forget one"
+            f"{subject} collides with {other}: {self.heard} fires, or scores nearly as high, in "
+            f"{share}; make the two differ more, or forget one"
         )
 
 

@@ -14,7 +14,7 @@ def remedy(label: str, labels: Sequence[str]) -> str:
     for name in ("bundled", "kard"):
         with suppress(SkelActionError):
             if label in read_description(name).labels:
-                return f"launch with model:={name}, which has it, or {choices}"
+                return f"launch with model:={name} (or --model {name}), which has it, or {choices}"
     return choices
 
 

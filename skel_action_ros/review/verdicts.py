@@ -58,6 +58,8 @@ class Verdicts:
 
     def read(self, path: Path) -> None:
         """Take in a table."""
+        if not path.is_file():
+            raise SkelActionError(f"{path} does not exist: give a table of start, end and label")
         frames = self._frames
         rows = read_spans(path) if frames is None else [("", s) for s in read_labels(path, frames)]
         for name, span in rows:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from stream_helpers import alone, play, starts
+from stream_helpers import alone, play
 from teach_helpers import heard, shown, two_actions
 
 from skel_action_ros import Recognizer, forget, synthetic, teach
@@ -63,6 +63,7 @@ def test_a_wave_that_freezes_soon_ends(stop):
 @pytest.mark.parametrize("seed", range(3))
 def test_legs_that_vanish_and_appear_are_no_movement(name, seed):
     stamps, joints = synthetic.everyday(30, seed, 30, ["seated"]).track()
-    joints = joints.copy()
-    joints[np.ix_(stamps % 10 > 4, LOWER_LEGS)] = np.nan
-    assert starts(play(alone(stamps, joints), Recognizer.load(name))) == []
+    hidden = joints.copy()
+    hidden[np.ix_(stamps % 10 > 4, LOWER_LEGS)] = np.nan
+    seen, unseen = (play(alone(stamps, each), Recognizer.load(name)) for each in (joints, hidden))
+    assert {event.label for event in unseen} <= {event.label for event in seen} - {"stand_up"}

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from skel_action_ros import Recognizer
 from skel_action_ros.body.joints import LEFT_FOOT, NECK
 from skel_action_ros.body.recording import Dataset
 from skel_action_ros.learn.alignment import BACKGROUND
@@ -66,3 +67,8 @@ def test_a_change_of_posture_scores_only_once_it_is_complete(label):
     changed = (heights - heights[0]) / (heights[-1] - heights[0])
     assert changed[example.targets == 0].min() > 0.8
     assert set(example.targets[changed < 0.4]) == {BACKGROUND}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_squat_is_no_sitting_down(seed):
+    assert Recognizer.load().run(script(["squat"], seed + 20).frames) == []

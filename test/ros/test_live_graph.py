@@ -90,7 +90,7 @@ def renamed(tmp_path):
     """The bundled model with other labels."""
     model = open_model("kard")
     labels = tuple(f"<b>é/{label}" for label in model.labels)
-    replace(model, labels=labels).save(tmp_path / "renamed.npz")
+    replace(model, labels=labels, one_armed=()).save(tmp_path / "renamed.npz")
     return tmp_path / "renamed.npz"
 
 
@@ -310,7 +310,7 @@ def test_the_examples_run_and_a_stalled_subscriber_holds_nobody_up(tuned, tmp_pa
     pytest.importorskip("py_trees")
     live, model = tuned, open_model(tuned.state()["model"])
     labels = tuple("wave" if label == WAVE else label for label in model.labels)
-    replace(model, labels=labels).save(tmp_path / "wave.npz")
+    replace(model, labels=labels, one_armed=()).save(tmp_path / "wave.npz")
     assert live.set("model", str(tmp_path / "wave.npz")).successful
     remap = ("--ros-args", "-r", f"__ns:={live.namespace}")
     twists = live.collect(Twist, "cmd_vel_gesture", lambda twist: twist.linear.x)

@@ -42,7 +42,7 @@ def respawn(rig, graph, name):
 
 def test_a_respawn_restores_the_model_the_actions_and_the_pause(rig, tmp_path):
     model, path = open_model("kard"), tmp_path / "model.npz"
-    replace(model, labels=tuple(label.upper() for label in model.labels)).save(path)
+    replace(model, labels=tuple(label.upper() for label in model.labels), one_armed=()).save(path)
     rig.environment["TMPDIR"] = str(tmp_path)
     camera, graph = Camera(rig), rig.command("run", "--reliable", "--max-age", 60)
     rig.ready()

@@ -17,7 +17,7 @@ def test_the_tutorial_ends_with_a_robot_that_obeys(domain, tmp_path, monkeypatch
     with new_rig("") as rig:
         for language, line in ((kind, n) for kind, text in blocks for n in text.splitlines()):
             if language == "text":
-                assert line in program.output  # noqa: F821
+                assert re.search(".+".join(map(re.escape, line.split("…"))), program.output)  # noqa: F821
                 continue
             name, *words = shlex.split(line)
             program = rig.python(

@@ -58,8 +58,13 @@ def _decoders() -> None:
 
 
 def _training() -> None:
+    import numpy as np
+
+    from skel_action_ros.features.row import ROW
     from skel_action_ros.learn.clips.estimator import ActionClassifier
     from skel_action_ros.learn.teaching.teach import rehearse
+    from skel_action_ros.recognize.model import open_model
+    from skel_action_ros.recognize.path_check import checks_of, distances
     from skel_action_ros.settings.recognition import METHODS
     from skel_action_ros.synthetic import ACTIONS, perform
 
@@ -68,3 +73,4 @@ def _training() -> None:
     for method in METHODS:
         ActionClassifier(method).fit(clips, labels).predict(clips[:1])
     rehearse()
+    distances(checks_of(open_model("bundled")), 0, np.zeros(1, ROW))

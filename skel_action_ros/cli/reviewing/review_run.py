@@ -37,16 +37,16 @@ def review(arguments: argparse.Namespace) -> None:
     if arguments.verdicts or material.table.exists():
         verdicts.read(arguments.verdicts or material.table)
 
-    sitting = _Sitting(material, verdicts, arguments.events_only)
+    review = _Review(material, verdicts, arguments.events_only)
     if arguments.json:
-        for explained in sitting.explained():
+        for explained in review.explained():
             print(json.dumps(explained.to_dict() | {"verdict": verdicts.of(explained.episode)}))
     elif terminal.attended and not (page or arguments.verdicts):
-        sitting.ask(terminal)
+        review.ask(terminal)
     elif not (page or output):
-        sitting.list_all(terminal)
+        review.list_all(terminal)
     if page:
-        shown = sitting.explained()
+        shown = review.explained()
         title = "The last half minute" if arguments.last else f"Review of {material.place}"
         write_review(page, title, shown, [verdicts.of(each.episode) for each in shown])
         if not arguments.json:
@@ -57,7 +57,7 @@ def review(arguments: argparse.Namespace) -> None:
         terminal.say(printable(f"To correct the model: {_next_step(arguments, material)}"))
 
 
-class _Sitting:
+class _Review:
     """The episodes that are shown, by their index in the material."""
 
     def __init__(self, material: Material, verdicts: Verdicts, events_only: bool) -> None:

@@ -40,7 +40,7 @@ def choose_base(
     if not force:
         raise SkelActionError(
             f"{output} exists, and would be replaced by a model built on {base}: "
-            "add --force for that, or start from the file itself"
+            "add --force for that, or leave out --base to add to the file"
         )
     return base
 

@@ -17,7 +17,7 @@ from skel_action_ros.recognize.model import Model
 COPIES = 12
 
 _COSTLY = 0.25  # the share of its response that another action may lose to the taught one
-_TOO_USUAL = 1.0  # a score on everyday movement, as a share of the threshold
+_NARROW = 0.8  # a score on everyday movement, as a share of the threshold
 
 
 class Near(NamedTuple):
@@ -50,7 +50,7 @@ class Separation:
                 f"{self.label} collides with {self.action.name}, which may now be missed: "
                 "make the two differ more, or forget one"
             )
-        if self.everyday.score > _TOO_USUAL * self.threshold:
+        if self.everyday.score > self.threshold:
             found.append(
                 f"{self.label} collides with everyday movement ({self.everyday.name}): make it "
                 "larger or less usual"
@@ -63,9 +63,10 @@ class Separation:
         return found
 
     def __str__(self) -> str:
+        narrow = self.everyday.score > _NARROW * self.threshold
+        verdict = "collides" if self.troubles else "narrow margin" if narrow else "well separated"
         lines = [
-            f"{self.label}: {'collides' if self.troubles else 'well separated'}; "
-            f"it fires above {self.threshold:.2f}",
+            f"{self.label}: {verdict}; it fires above {self.threshold:.2f}",
             "  its takes                 {} of {} give one right event".format(*self.takes),
             f"  its takes, varied   {self.score:.2f}  {self.recognised} of {COPIES} recognised",
             f"  everyday movement   {self.everyday.score:.2f}",

@@ -122,7 +122,7 @@ def add_takes(base: Model, takes: Sequence[Recording], sided: bool) -> Taught:
     label = takes[0].spans[0].label
     kept = [r for r in recordings_of(base) if [span.label for span in r.spans] == [label]]
     # A kept take counts again only where the fit must change: to learn a side, or a path.
-    settled = label in {template.name for template in templates_of(base)}
+    settled = any(t.name == label and t.against is None for t in templates_of(base))
     settled = settled and (not sided or label in base.sided)
     model, mixed = base, ""
     if fresh := originals(takes, kept if settled else ()):
@@ -193,7 +193,7 @@ def _undoing(model: Model, base: Model) -> str:
         return ""
     before, after = (len(each.recordings) for each in (base, model))
     numbers = " ".join(map(str, range(before + 1, after + 1)))
-    return f", or undo this with `forget --takes {numbers}`"
+    return f"; in the new model, `forget --takes {numbers}` undoes this"
 
 
 def _keeping(model: Model, base: Model, added: Sequence[Recording]) -> Model:
