@@ -22,6 +22,7 @@ from skel_action_ros.learn.evaluation.metrics import Score, covers, total
 from skel_action_ros.learn.evaluation.outcomes import ClipOutcome
 from skel_action_ros.learn.evaluation.parallel import run_all
 from skel_action_ros.learn.evaluation.protocols import labels_of, split
+from skel_action_ros.learn.fused.sides import names_a_side
 from skel_action_ros.learn.teaching.forgetting import cut_out
 from skel_action_ros.learn.train import train
 from skel_action_ros.recognize.recognizer import Recognizer
@@ -91,8 +92,9 @@ def scores(name: str, who: str) -> dict:
     """How many events are right, by their score, where half of the gestures are unknown."""
     recordings = data.dataset(name).recordings
     known = sorted({span.label for recording in recordings for span in recording.spans})[::2]
+    sided = [*filter(names_a_side, known)]
     training = [rest for r in _tested(name, False) if (rest := cut_out(r, labels_of(r) - {*known}))]
-    recognizer = Recognizer(train(Dataset(name, tuple(training))))
+    recognizer = Recognizer(train(Dataset(name, tuple(training)), sided=sided))
     score = _score(Listener(known, partial(listen, recognizer)), _tested(name))
     right = np.array([event.score for event, _ in score.hits])
     false = np.array([event.score for event in score.false])

@@ -32,10 +32,10 @@ PEOPLE = {"development": slice(0, None, 2), "test": slice(1, None, 2), "all": sl
 _REALLY = {
     "lie_down": "to_lie|lie_down",
     "stand_up": "lie_to|crouch_to_(ready|run|walk)",
-    "bend": "box|crouch|bow",
+    "bend": "box|crouch|bow|rinse_mouth",
     "bow": "box|crouch|rinse_mouth",
     "crouch": "box|crouch|crawl|lie",
-    "walk": "walk|give|receive",
+    "walk": "walk|give|receive|random",
     "drink": "drink|rinse_mouth",
     "phone_call": "phone_call",
 }
