@@ -20,7 +20,7 @@ from skel_action_ros.body.joints import JOINT_COUNT, OPPOSITE, TORSO
 from skel_action_ros.features import motion
 from skel_action_ros.learn.fused.projection import LAGGED, scales_of, watched_by
 from skel_action_ros.learn.random_units import sparse_links, standardised
-from skel_action_ros.recognize.fused.inputs import COLUMNS, INPUTS, SIGNS, TWINS
+from skel_action_ros.recognize.fused import inputs as encoder
 
 RATE = 15.0  # Hz
 _LONGEST = 450  # samples; a longer clip is thinned once its context is known
@@ -34,6 +34,12 @@ _FILTERS, _TAPS, _DILATIONS = 512, np.arange(-2, 3), (1, 3, 8)
 _CHANNELS = 3 * (JOINT_COUNT + 1)  # the joints about the torso, and the torso's path
 _CHANNEL_TWINS = (3 * np.array([*OPPOSITE, JOINT_COUNT])[:, None] + np.arange(3)).ravel()
 _CHANNEL_SIGNS = np.tile(np.array([1, -1, 1], np.float32), JOINT_COUNT + 1)
+
+# The encoder's inputs, less the arms' manner: a whole clip shows that better than a running mean.
+_READ = np.flatnonzero([i.kind not in ("swing", "stir", "straight") for i in encoder.INPUTS])
+INPUTS = [encoder.INPUTS[index] for index in _READ]
+COLUMNS, SIGNS = encoder.COLUMNS[_READ], encoder.SIGNS[_READ]
+TWINS = np.searchsorted(_READ, encoder.TWINS[_READ])
 
 _POSE = np.flatnonzero([i.kind in LAGGED for i in INPUTS])
 _VARYING = np.flatnonzero([i.kind in (*LAGGED, "velocity", "speed") for i in INPUTS])
@@ -59,9 +65,12 @@ class ClipDescriber:
     """
 
     def __init__(self, clips: Sequence[Records], seed: int, without: Collection[str] = ()) -> None:
-        self._scales, self._joint_scale = scales_of(without), np.float32("joints" not in without)
+        self._scales, self._joint_scale = (
+            scales_of(without)[_READ],
+            np.float32("joints" not in without),
+        )
         rng = np.random.default_rng(seed)
-        watched = watched_by(_UNITS)[_SOURCES] & (self._scales[_SOURCES, None] > 0)
+        watched = watched_by(_UNITS)[_READ][_SOURCES] & (self._scales[_SOURCES, None] > 0)
         linked = sparse_links(rng, watched, _FAN_IN)
         weights = (rng.standard_normal(watched.shape) * linked).astype(np.float32)
         sample = np.vstack([self._context(_sampled(rows))[::4] for rows in clips])
