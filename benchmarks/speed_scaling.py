@@ -123,7 +123,7 @@ def memory(scale):
     long = streams[: np.searchsorted(np.cumsum([len(s.frames) for s in streams]), 3 * 3600 * RATE)]
     with tempfile.TemporaryDirectory() as folder:
         for what, recordings in (("100 labels", many), ("3 hours", long)):
-            write_recordings(recordings, table := Path(folder, f"{what}.csv"))
+            write_recordings(recordings, table := Path(folder, f"{len(recordings)}.csv"))
             peak = _peak_megabytes("train", table, "-o", table.with_suffix(".npz"))
             yield row(f"train on {what}", peak, unit="MB", target="700")
 

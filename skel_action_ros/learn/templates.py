@@ -51,9 +51,11 @@ def paths_of(examples: Sequence[Example], features: FeatureSettings) -> dict[str
 
 def gaps(paths: Array, others: Array) -> F64:
     """For each of `others`: how far the nearest of `paths` stays from it, in any order."""
-    apart = cdist(*(each.reshape(-1, each.shape[-1]) for each in (paths, others)))
-    apart = apart.reshape(len(paths), STATES, len(others), STATES)
-    return np.asarray(apart.min(axis=3).mean(axis=1).min(axis=0))
+    points, theirs = paths.reshape(-1, paths.shape[-1]).astype(float), others.astype(float)
+    # |a - b|² = |a|² + |b|² - 2a·b, as a matrix product: about three times as fast as `cdist`.
+    squares = np.square(theirs).sum(axis=2, keepdims=True) + theirs @ (-2 * points.T)
+    apart = np.sqrt((squares.min(axis=1) + np.square(points).sum(axis=1)).clip(0))
+    return np.asarray(apart.reshape(len(others), len(paths), STATES).mean(axis=2).min(axis=1))
 
 
 def templates_of(model: Model) -> list[Template]:

@@ -59,7 +59,7 @@ def script(
     style, rng = np.random.default_rng([0, person]), np.random.default_rng([1, person, seed])
     body = figure.Figure.drawn(style, 0.6)
     tempo = style.uniform(0.85, 1.15)
-    bearing = style.standard_normal((5, 4)) * figure.spread(1.2, 0.008)
+    stance = style.standard_normal((5, 4)) * figure.spread(1.2, 0.008)
     accents = style.standard_normal((len(ACTIONS), 5, 4)) * figure.spread(1.2, 0.018)
 
     rest: Key = (max(pause, 1e-3), figure.pose())
@@ -78,7 +78,7 @@ def script(
     poses = through(moments, shapes, times)
     for arm in (figure.LEFT_ARM, figure.RIGHT_ARM):
         poses[:, arm] = figure.swing(moments, shapes[:, arm], times)
-    poses += bearing + figure.sway(rng, times)
+    poses += stance + figure.sway(rng, times)
     place = rng.uniform((2.2, -0.4, 168), (2.9, 0.4, 192), (1, 3))
     joints = jittered(rng, times, body.joints(poses, place, poses), 0.002)
     frames = Frames.of_person(times, joints)

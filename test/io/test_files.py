@@ -204,6 +204,12 @@ def test_a_clip_that_starts_empty_and_spans_that_overlap(tmp_path, caplog):
     assert [s.label for s in stream.spans] == ["push", "pull"] and "pull overlaps" in caplog.text
 
 
+def test_many_overlaps_are_one_warning(tmp_path, caplog):
+    stream = Recording("s", walk(30, 0), (Span(0.1, 0.5, "push"), Span(0.4, 0.8, "pull")))
+    write_recordings([stream] * 3, tmp_path / "r.csv")
+    assert len(caplog.records) == 1 and "so do 2 more" in caplog.text
+
+
 def test_no_cell_is_a_formula(tmp_path):
     write_recordings(dataset(), tmp_path / "all.csv")
     with (tmp_path / "all.csv").open(encoding="utf-8-sig") as file:

@@ -65,10 +65,10 @@ def run(arguments: argparse.Namespace) -> None:
         raise SkelActionError(
             "live takes come through the running recogniser: give it the input settings instead"
         )
-    from skel_action_ros.cli.teaching.teach_run import Lesson
+    from skel_action_ros.cli.teaching.teach_run import TeachRun
 
-    lesson = Lesson(arguments)
+    teaching = TeachRun(arguments)
     if arguments.recordings:
-        lesson.from_recordings()
+        teaching.from_recordings()
     else:
-        lesson.live()
+        teaching.live()

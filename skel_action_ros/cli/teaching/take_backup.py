@@ -31,7 +31,7 @@ class TakeBackup:
         return list(dict.fromkeys(span.label for take in self._files for span in take.spans))
 
     def keep(self, take: Recording) -> None:
-        """Write a take. If no disk has room, the sitting goes on from memory."""
+        """Write a take. If no disk has room, teaching goes on from memory."""
         self._count += 1
         for place in (self._output.parent, None):
             try:

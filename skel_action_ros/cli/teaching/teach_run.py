@@ -21,7 +21,7 @@ from skel_action_ros.text import listed
 _TAKES = 3
 
 
-class Lesson:
+class TeachRun:
     """Everything that can be refused is refused on construction, before anybody performs."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:

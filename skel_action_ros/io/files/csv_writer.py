@@ -33,9 +33,18 @@ def write_csv(
     file.write(
         csv_line(["time", "person", "subject", "label", "take", *extra, *joints]).encode() + b"\n"
     )
+    overlaps: list[str] = []
     for number, recording in enumerate(recordings, 1):
         about = [f"{number} {Path(recording.name).name}"] * several
-        write_rows(file, recording, about + [recording.tags.get(name, "") for name in tags])
+        cells = about + [recording.tags.get(name, "") for name in tags]
+        overlaps += [f"{recording.name}: {label}" for label in write_rows(file, recording, cells)]
+    if overlaps:
+        logging.getLogger(__name__).warning(
+            "%s overlaps the performance before it, which loses those rows%s: a row has one label, "
+            "whereas a bag keeps both",
+            overlaps[0],
+            f", and so do {len(overlaps) - 1} more" * (len(overlaps) > 1),
+        )
 
 
 def csv_line(cells: Iterable[str]) -> str:
@@ -45,8 +54,11 @@ def csv_line(cells: Iterable[str]) -> str:
     return text.getvalue().removesuffix(",\r\n")
 
 
-def write_rows(file: BinaryIO, recording: Recording, extra: list[str]) -> None:
-    """Add a recording's rows, each with the cells `extra` before its joints."""
+def write_rows(file: BinaryIO, recording: Recording, extra: list[str]) -> list[str]:
+    """Add a recording's rows, each with the cells `extra` before its joints.
+
+    Gives the labels of the spans that took rows from an earlier one.
+    """
     frames = recording.frames
     sizes = np.maximum(frames.counts, 1)  # a frame with nobody in it is one empty row
     times, present = np.repeat(frames.stamps, sizes), np.repeat(frames.counts > 0, sizes)
@@ -59,18 +71,13 @@ def write_rows(file: BinaryIO, recording: Recording, extra: list[str]) -> None:
 
     texts = [csv_line([recording.subject, "", "", *extra])]
     chosen, order = np.zeros(len(times), np.int64), np.argsort(times, kind="stable")
-    ordered = times[order]
+    ordered, overlapping = times[order], []
     for take, span in enumerate(sorted(recording.spans, key=lambda span: span.start), 1):
         edges = np.searchsorted(ordered, (span.start - SAME_TIME, span.end + SAME_TIME))
         rows = order[slice(*edges)]
         rows = rows if span.person is None else rows[people[rows] == span.person]
         if np.count_nonzero(chosen[rows]) > 1:
-            logging.getLogger(__name__).warning(
-                "%s: %s overlaps the performance before it, which loses those rows: a row has "
-                "one label, whereas a bag keeps both",
-                recording.name,
-                span.label,
-            )
+            overlapping.append(span.label)
         chosen[rows] = take
         name = recording.tags.get("take", "") if recording.trimmed else str(take)
         texts.append(csv_line([recording.subject, span.label, name, *extra]))
@@ -84,3 +91,4 @@ def write_rows(file: BinaryIO, recording: Recording, extra: list[str]) -> None:
             for time, person, text, row in zip(*columns, strict=True)
         )
         file.write("".join(lines).encode())
+    return overlapping

@@ -6,6 +6,7 @@ gestures, and plays them to a model.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -38,8 +39,27 @@ _LASTS = 3  # frames for which a score must hold
 _NEAREST = 10  # episodes whose scores are averaged
 
 
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    """A model, equal to any that differs in its levels alone: each fit makes a new head."""
+
+    model: Model
+
+    def __hash__(self) -> int:
+        return id(self.model.arrays["head"])
+
+    def __eq__(self, other: object) -> bool:
+        return hash(self) == hash(other)
+
+
 def scores(model: Model) -> tuple[Array, list[str]]:
     """For each label, its score on the episodes most like it, and the kind of the nearest."""
+    return _scores(_Fit(model))
+
+
+@lru_cache(1)  # teaching asks twice: for the thresholds, and for its report
+def _scores(fit: _Fit) -> tuple[Array, list[str]]:
+    model = fit.model
     rows, starts, kinds = _episodes(model.features)
     lasting = minimum_filter1d(Classifier(model).score(rows), _LASTS, axis=0)
     peaks = np.maximum.reduceat(lasting, starts)

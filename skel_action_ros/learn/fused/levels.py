@@ -24,6 +24,7 @@ def with_thresholds(
     thresholds = model.arrays["thresholds"].copy()
     hearing = Hearing(model, takes_of(model, recordings))
     peaks, performed = hearing.peaks(), np.array([span.label for span in hearing.spans], object)
+    del hearing  # its rows are the largest thing in memory
     usual, _ = everyday.scores(model)
     for label, count in takes.items():
         row = model.labels.index(label)

@@ -41,9 +41,9 @@ class Sums:
         factor, _ = lapack.stpttr(SIZE, packed.astype(np.float32))
         factor *= model.array(TRAINING + "factor_scales", np.float32, (SIZE,))[:, None]
         np.fill_diagonal(factor, model.array(TRAINING + "factor_diagonal", np.float32, (SIZE,)))
-        # UᵀU is LAPACK's U·Uᵀ of the transpose with its rows and columns reversed.
-        flipped, _ = lapack.slauum(factor.T[::-1, ::-1], overwrite_c=True)
-        return cls(np.asfortranarray(flipped.T[::-1, ::-1]), factor.T @ (factor @ head.T))
+        # UᵀU is LAPACK's LᵀL, with the rows and columns of both reversed.
+        flipped, _ = lapack.slauum(factor[::-1, ::-1], lower=True, overwrite_c=True)
+        return cls(np.asfortranarray(flipped[::-1, ::-1]), factor.T @ (factor @ head.T))
 
     def add(self, codes: F32, weights: Array, targets: Array) -> None:
         """Take in `codes` (n, CODE) with `weights` (n,) and `targets` (n, labels)."""
