@@ -18,8 +18,6 @@ from benchmarks import running
 from benchmarks.contenders import DTW, KARD, MINIROCKET, OURS
 from benchmarks.disturbances import DISTURBANCES
 
-HALF = "half the peer's error"
-
 
 @dataclass(frozen=True)
 class Row:
@@ -33,12 +31,12 @@ class Row:
 _CLIPS = (
     ("kard", "kard", "new-person", "KARD, new-person", "99.6"),
     ("cad60", "cad60", "by-room", "CAD-60, new-person in each room", "99.6"),
-    ("msrc12", "msrc12", "cross-subject", "MSRC-12, odd people train", "97.3"),
-    ("msrc12-37", "msrc12", "37-percent", "MSRC-12, 37% train", "98"),
-    ("msrc12-modality", "msrc12", "by-modality", "MSRC-12, persons out by modality", "97.3"),
-    ("msr_action3d", "msr_action3d", "cross-subject", "MSR Action3D, odd people train", "93"),
-    ("utkinect", "utkinect", "new-person", "UTKinect, new-person", "97"),
-    ("g3d", "g3d", "first-take", "G3D, one take trains", HALF),
+    ("msrc12", "msrc12", "cross-subject", "MSRC-12, odd people train", "98"),
+    ("msrc12-37", "msrc12", "37-percent", "MSRC-12, 37% train", "99.5"),
+    ("msrc12-modality", "msrc12", "by-modality", "MSRC-12, persons out by modality", "97.2"),
+    ("msr_action3d", "msr_action3d", "cross-subject", "MSR Action3D, odd people train", "93.5"),
+    ("utkinect", "utkinect", "new-person", "UTKinect, new-person", "99"),
+    ("g3d", "g3d", "first-take", "G3D, one take trains", "98.7"),
 )
 _NAMES = {
     KARD: "KARD", "msrc12": "MSRC-12", "msr_action3d": "MSR Action3D", "precog": "PRECOG",
@@ -53,10 +51,10 @@ def _rows() -> Iterator[Row]:
     for case, name, protocol, title, _ in _CLIPS:
         if case in ("kard", "msrc12", "msr_action3d", "utkinect"):
             streamed = partial(measure.streamed_clips, name, protocol)
-            yield Row(f"streamed/{case}", title, "", streamed, (OURS,))
+            yield Row(f"streamed/{case}", title, "above MiniRocket", streamed, (OURS,))
     msrc12, precog = partial(measure.uncut, "msrc12", False), partial(measure.uncut, "precog", True)
-    yield Row("uncut/msrc12", "MSRC-12, odd people train", f"0.956, {HALF}; 90% early", msrc12)
-    yield Row("uncut/precog", "PRECOG, odd and even people train in turn", HALF, precog)
+    yield Row("uncut/msrc12", "MSRC-12, odd people train", "0.956; 90% early", msrc12)
+    yield Row("uncut/precog", "PRECOG, odd and even people train in turn", "0.965", precog)
     for model in (KARD, "msrc12", "precog"):
         false = partial(measure.false_events, model)
         yield Row(f"false/{model}", f"{_NAMES[model]}'s model", "under 2", false)
@@ -64,7 +62,7 @@ def _rows() -> Iterator[Row]:
     for name in ("msrc12", "precog"):
         yield Row(f"scores/{name}", _NAMES[name], "90%", partial(measure.scores, name), (OURS,))
     for name in ("msr_action3d", "utkinect"):
-        yield Row(f"shared/{name}", _NAMES[name], "85%", partial(measure.shared_classes, name))
+        yield Row(f"shared/{name}", _NAMES[name], "", partial(measure.shared_classes, name))
     for case in DISTURBANCES:
         target = {"as recorded": "", "5 Hz": "within 0.06"}.get(case, "within 0.02")
         yield Row(f"robustness/{case}", case, target, partial(measure.robustness, case))

@@ -66,7 +66,7 @@ def count(task: Task, listen: Callable[[Run], list[Event]], counts: Counts) -> N
 
 def tasks() -> Iterator[Task]:
     """Trained models, then taught ones."""
-    from benchmarks import data, lessons, natural
+    from benchmarks import data, natural, teaching_sets
     from skel_action_ros.learn.fused.sides import names_a_side
 
     cad60 = natural.movement("cad60", "development")
@@ -75,14 +75,16 @@ def tasks() -> Iterator[Task]:
     calm = [r for r in daily if r.tags.get("activity") != "phone_call"]
     calm += natural.movement("handover", "development")[::5]
     gestures = [
-        s for p in lessons.people("msrc12", "development")[:4] for s in lessons.streams("msrc12", p)
+        s
+        for p in teaching_sets.people("msrc12", "development")[:4]
+        for s in teaching_sets.streams("msrc12", p)
     ]
 
     for name in ("msrc12", "precog", "kard", "msr_action3d"):
-        everyone = lessons.people(name, "development")
+        everyone = teaching_sets.people(name, "development")
         for turn in range(1 if name == "msrc12" else 2):
-            takes = [r for p in everyone[turn::2] for r in lessons.streams(name, p)]
-            tested = [r for p in everyone[1 - turn :: 2] for r in lessons.streams(name, p)]
+            takes = [r for p in everyone[turn::2] for r in teaching_sets.streams(name, p)]
+            tested = [r for p in everyone[1 - turn :: 2] for r in teaching_sets.streams(name, p)]
             if tested[0].trimmed:
                 tested = [r for r in data.spliced(name) if r.subject in everyone[1 - turn :: 2]]
             tests = [Test(f"trained {name}", F1, tested)]
@@ -90,24 +92,26 @@ def tasks() -> Iterator[Task]:
             tests += [Test("trained", HOURLY, calm)] if name != "kard" else []
             yield Task(takes, [], tests)
 
-    def taught(lesson, *tests):
-        return Task(lesson.takes(), [*filter(names_a_side, lesson.shown)], tests, lesson.used)
+    def taught(teacher, *tests):
+        return Task(teacher.takes(), [*filter(names_a_side, teacher.shown)], tests, teacher.used)
 
     for name, teachers in (("msrc12", 4), ("precog", 5)):
-        for number, person in enumerate(lessons.people(name, "development")[:8]):
-            own, others = lessons.streams(name, person), lessons.others(name, person)
+        for number, person in enumerate(teaching_sets.people(name, "development")[:8]):
+            own, others = teaching_sets.streams(name, person), teaching_sets.others(name, person)
             if number < teachers:
                 tests = Test(f"teacher {name}", F1, own), Test(f"others {name}", F1, others)
-                yield taught(lessons.lesson(name, person), *tests, Test("taught", HOURLY, calm))
+                yield taught(
+                    teaching_sets.of_person(name, person), *tests, Test("taught", HOURLY, calm)
+                )
             tests = Test("three actions", F1, own + others), Test("taught", UNKNOWN, own + others)
-            yield taught(lessons.few(name, person), *tests)
-    for person in lessons.people("webcam_commands", "development"):
-        lesson, tested = lessons.commands(person)
-        yield taught(lesson, Test("webcam", F1, tested))
-    for person in lessons.people("kinder_gator", "development"):
-        lesson, tested = lessons.swipes(person)
-        yield taught(lesson, Test("swipes", F1, tested))
-    for name in lessons.REVERSIBLE:
-        for person in lessons.people(name, "development")[:3]:
-            lesson, tested = lessons.directions(name, person)
-            yield taught(lesson, Test("directions", F1, tested))
+            yield taught(teaching_sets.few(name, person), *tests)
+    for person in teaching_sets.people("webcam_commands", "development"):
+        teacher, tested = teaching_sets.commands(person)
+        yield taught(teacher, Test("webcam", F1, tested))
+    for person in teaching_sets.people("kinder_gator", "development"):
+        teacher, tested = teaching_sets.swipes(person)
+        yield taught(teacher, Test("swipes", F1, tested))
+    for name in teaching_sets.REVERSIBLE:
+        for person in teaching_sets.people(name, "development")[:3]:
+            teacher, tested = teaching_sets.directions(name, person)
+            yield taught(teacher, Test("directions", F1, tested))

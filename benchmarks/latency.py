@@ -2,7 +2,7 @@
 
     python -m benchmarks.latency [PART ...] [--scale FACTOR] [--json]
 
-Everything runs on loopback DDS, in separate processes, with the bundled model and synthetic
+Everything runs on loopback DDS, in separate processes, with the `kard` model and synthetic
 people sent as an Azure Kinect sends them. Run `skel-action warm` first, on a quiet machine.
 """
 
@@ -106,7 +106,7 @@ def load(node, scale):
         stage.play(messages, seconds)
         used = {c: 100 * (c.cpu_seconds() - start) / seconds for c, start in before.items()}
     unit = "% of a core"
-    yield row("CPU, 6 people, single against raw", used[single], used[raw], unit, "1.5")
+    yield row("CPU, 6 people, single against raw", used[single], used[raw], unit, "1.1")
     yield row(
         "CPU, 6 people, two_nodes against two_relays", used[two_nodes], used[two_relays], unit
     )

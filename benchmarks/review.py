@@ -18,7 +18,7 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks import data, lessons, natural, running
+from benchmarks import data, natural, running, teaching_sets
 from skel_action_ros.body.recording import NOTHING, Recording
 from skel_action_ros.learn.evaluation.cutting import cut_clips
 from skel_action_ros.learn.evaluation.evaluate import heard, keeping, listen
@@ -42,7 +42,7 @@ def taught(name: str, teacher: str) -> Model:
     if name == BUNDLED:
         return open_base("kard")
     model, takes = open_base(None), defaultdict(list)
-    for take in lessons.few(name, teacher).takes():
+    for take in teaching_sets.few(name, teacher).takes():
         takes[take.spans[0].label].append(take)
     for label, own in takes.items():
         model = add_takes(model, own, names_a_side(label, model)).model
@@ -52,7 +52,7 @@ def taught(name: str, teacher: str) -> Model:
 @cache
 def streams_of(name: str, person: str) -> list[Recording]:
     """Clips are spliced into one stream."""
-    own = lessons.streams(name, person)
+    own = teaching_sets.streams(name, person)
     return [splice(cut_clips(own), data.idle())] if name == BUNDLED else own
 
 
@@ -94,8 +94,8 @@ def score(model: Model, streams: Sequence[Recording]) -> Score:
 
 def site(name: str, teacher: str) -> tuple[Model, list[Judged], dict[str, list[Recording]]]:
     """Its model, the verdicts, and the recordings to test on."""
-    everyone = lessons.people(name, "development")
-    everyone = everyone if teacher in everyone else lessons.people(name, "test")
+    everyone = teaching_sets.people(name, "development")
+    everyone = everyone if teacher in everyone else teaching_sets.people(name, "test")
     after = [p for p in (everyone * 2)[everyone.index(teacher) + 1 :] if p != teacher]
     others = list(dict.fromkeys(after))
     streams = [s for p in (teacher, *others[:3]) for s in streams_of(name, p) if s.spans[1:]]
@@ -117,7 +117,7 @@ def main() -> None:
     print("|---" * 7 + "|")
     for name, title in NAMES.items():
         scores, held = defaultdict(list), defaultdict(int)
-        for teacher in lessons.people(name, arguments.people)[: arguments.sites]:
+        for teacher in teaching_sets.people(name, arguments.people)[: arguments.sites]:
             model, clips, tests = site(name, teacher)
             if not clips:
                 continue

@@ -146,13 +146,13 @@ def teaching(scale):
     clips = cut_clips(data.dataset("utkinect").recordings)
     takes = [clip.joints for clip in clips if clip.label == "push"][:3]
 
-    def lesson(base, path):
+    def teach_and_load(base, path):
         teach("push", takes, base, rate=clips[0].rate).save(path)
         Recognizer.load(path)
 
     with tempfile.TemporaryDirectory() as folder:
         for base in (None, "bundled"):
-            seconds = best_seconds(lesson, base, Path(folder, "model.npz"))
+            seconds = best_seconds(teach_and_load, base, Path(folder, "model.npz"))
             yield row(f"teaching, on {base or 'no'} actions", seconds, unit="s", target="1")
 
 

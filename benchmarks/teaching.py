@@ -20,10 +20,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks import data, lessons, natural, running, subsequence
+from benchmarks import data, natural, running, subsequence, teaching_sets
 from benchmarks.development import run_of
-from benchmarks.lessons import Lesson
 from benchmarks.subsequence import Choice, SubsequenceDtw
+from benchmarks.teaching_sets import TeachingSet
 from skel_action_ros import Recognizer, teach
 from skel_action_ros.body.recording import Recording
 from skel_action_ros.features.stream import Run
@@ -74,10 +74,10 @@ def _listener(model: Model) -> Listen:
     return lambda run: classifier.run(run) + classifier.flush()
 
 
-def _taught(lesson: Lesson) -> tuple[Model, float]:
+def _taught(taken: TeachingSet) -> tuple[Model, float]:
     """The model, and the seconds from its last action's takes to a recogniser."""
     model = None
-    for label, shown in lesson.shown.items():
+    for label, shown in taken.shown.items():
         began = time.perf_counter()
         model = teach(label, shown, model)
     with TemporaryDirectory() as folder:
@@ -88,22 +88,22 @@ def _taught(lesson: Lesson) -> tuple[Model, float]:
 
 @cache
 def _whole(name: str, person: str, count: int) -> tuple[Model, float]:
-    return _taught(lessons.lesson(name, person, count))
+    return _taught(teaching_sets.of_person(name, person, count))
 
 
-def _templates(lesson: Lesson, speed: float) -> SubsequenceDtw:
-    return SubsequenceDtw(lesson.takes(), [*filter(names_a_side, lesson.shown)], speed)
+def _templates(taken: TeachingSet, speed: float) -> SubsequenceDtw:
+    return SubsequenceDtw(taken.takes(), [*filter(names_a_side, taken.shown)], speed)
 
 
 @cache
 def _choice(name: str) -> Choice:
     """The best F1 on some teachers' own streams, another's and everyday movement together."""
     outcomes: dict[Choice, list[Score]] = {}
-    teachers = lessons.people(name, "development")[-FEW_TEACHERS:]
+    teachers = teaching_sets.people(name, "development")[-FEW_TEACHERS:]
     for person, speed in product(teachers, subsequence.SPEEDS):
-        lesson, streams = lessons.lesson(name, person), lessons.streams(name, person)
-        peer, calm = _templates(lesson, speed), subsequence.everyday(1)
-        streams = streams + lessons.others(name, person)[: len(streams)]
+        taken, streams = teaching_sets.of_person(name, person), teaching_sets.streams(name, person)
+        peer, calm = _templates(taken, speed), subsequence.everyday(1)
+        streams = streams + teaching_sets.others(name, person)[: len(streams)]
         scores = {id(run): peer.scores(run) for run in (calm, *map(run_of, streams))}
         parts = range(len(subsequence.PARTS))
         for rest in product(parts, subsequence.THRESHOLDS, subsequence.HOLDS):
@@ -112,13 +112,13 @@ def _choice(name: str) -> Choice:
             def listen(run, peer=peer, scores=scores, choice=choice):
                 return peer.events(run, scores[id(run)], choice)
 
-            both = [_score(listen, streams, lesson.used), score_events(listen(calm), ())]
+            both = [_score(listen, streams, taken.used), score_events(listen(calm), ())]
             outcomes.setdefault(choice, []).extend(both)
     return max(outcomes, key=lambda choice: total(outcomes[choice]).f1)
 
 
-def _peer(name: str, lesson: Lesson) -> Listen:
-    peer = _templates(lesson, _choice(name).speed)
+def _peer(name: str, taken: TeachingSet) -> Listen:
+    peer = _templates(taken, _choice(name).speed)
     return lambda run: peer.events(run, peer.scores(run), _choice(name))
 
 
@@ -168,11 +168,11 @@ def _beside_peer(table: str, name: str, flags, cells: Callable[[str], list[str]]
 
 def _two_take_cells(name: str, people: str, who: str) -> list[str]:
     same, others, false = [], [], []
-    for person in lessons.people(name, people):
-        lesson = lessons.lesson(name, person)
-        listen = _listener(_whole(name, person, 2)[0]) if who == OURS else _peer(name, lesson)
-        same.append(_score(listen, lessons.streams(name, person), lesson.used))
-        others.append(_score(listen, lessons.others(name, person)))
+    for person in teaching_sets.people(name, people):
+        taken = teaching_sets.of_person(name, person)
+        listen = _listener(_whole(name, person, 2)[0]) if who == OURS else _peer(name, taken)
+        same.append(_score(listen, teaching_sets.streams(name, person), taken.used))
+        others.append(_score(listen, teaching_sets.others(name, person)))
         if who == OURS:
             false.append(natural.tallies(lambda r, listen=listen: listen(run_of(r)), people)[-1])
     if who != OURS:
@@ -180,7 +180,9 @@ def _two_take_cells(name: str, people: str, who: str) -> list[str]:
     # Every model hears the same hours, so the bound is that of one model with the mean count.
     mean, hours = np.mean([tally.false.total() for tally in false]), false[0].hours
     bound = Score(false=(None,) * math.ceil(mean), seconds=3600 * hours).false_per_hour_bound
-    models, seconds = zip(*(_whole(name, p, 2) for p in lessons.people(name, people)), strict=True)
+    models, seconds = zip(
+        *(_whole(name, p, 2) for p in teaching_sets.people(name, people)), strict=True
+    )
     rate = f"{mean / hours:.1f} (95% bound {bound:.1f}, {hours:.1f} h)"
     return [_f1(same), _f1(others), rate, _own_takes(models), f"{np.median(seconds):.2f} s"]
 
@@ -195,11 +197,14 @@ def two_takes(flags) -> None:
 
 def _unknown_cells(name: str, people: str, who: str) -> list[str]:
     scores, fired = [], np.zeros(2, int)
-    for person in lessons.people(name, people):
-        lesson = lessons.few(name, person)
-        listen = _listener(_taught(lesson)[0]) if who == OURS else _peer(name, lesson)
-        streams, known = lessons.streams(name, person) + lessons.others(name, person), lesson.shown
-        scores.append(_score(listen, streams, lesson.used, lesson.shown))
+    for person in teaching_sets.people(name, people):
+        taken = teaching_sets.few(name, person)
+        listen = _listener(_taught(taken)[0]) if who == OURS else _peer(name, taken)
+        streams, known = (
+            teaching_sets.streams(name, person) + teaching_sets.others(name, person),
+            taken.shown,
+        )
+        scores.append(_score(listen, streams, taken.used, taken.shown))
         fired += _firing(
             listen, streams, lambda label, known=known: () if label in known else known
         )
@@ -216,30 +221,30 @@ def unknown(flags) -> None:
 def opposites(flags) -> None:
     """Pairs of labels that differ only in direction or side."""
 
-    def opposite(label: str, lesson: Lesson) -> list[str]:
+    def opposite(label: str, taken: TeachingSet) -> list[str]:
         words = {"left": "right", "right": "left"}
         other = "_".join(words.get(word, word) for word in label.split("_"))
         others = other, f"{label}_backwards", label.removesuffix("_backwards")
-        return [other for other in others if other != label and other in lesson.shown]
+        return [other for other in others if other != label and other in taken.shown]
 
-    def precog(person: str) -> tuple[Lesson, list[Recording]]:
-        own = lessons.streams("precog", person) + lessons.others("precog", person)
-        return lessons.lesson("precog", person), own
+    def precog(person: str) -> tuple[TeachingSet, list[Recording]]:
+        own = teaching_sets.streams("precog", person) + teaching_sets.others("precog", person)
+        return teaching_sets.of_person("precog", person), own
 
     _head("Pairs of opposites", "performances that publish the opposite", "F1")
     for title, name, case in (
-        ("Kinder-Gator's swipes", "kinder_gator", lessons.swipes),
-        ("Webcam `left` and `right`", "webcam_commands", lessons.commands),
+        ("Kinder-Gator's swipes", "kinder_gator", teaching_sets.swipes),
+        ("Webcam `left` and `right`", "webcam_commands", teaching_sets.commands),
         ("PRECOG's kicks and punches", "precog", precog),
-        ("KARD, forwards and backwards", "kard", partial(lessons.directions, "kard")),
+        ("KARD, forwards and backwards", "kard", partial(teaching_sets.directions, "kard")),
     ):
         fired, scores = np.zeros(2, int), []
-        for lesson, streams in map(case, lessons.people(name, flags.people)):
-            listen = _listener(_taught(lesson)[0])
-            fresh = [s for s in streams if {(s.name, span) for span in s.spans} - lesson.used]
-            fired += _firing(listen, fresh, partial(opposite, lesson=lesson))
-            score = _score(listen, streams, lesson.used, lesson.shown)
-            scores.append(total([score.of_label(n) for n in lesson.shown if opposite(n, lesson)]))
+        for taken, streams in map(case, teaching_sets.people(name, flags.people)):
+            listen = _listener(_taught(taken)[0])
+            fresh = [s for s in streams if {(s.name, span) for span in s.spans} - taken.used]
+            fired += _firing(listen, fresh, partial(opposite, taken=taken))
+            score = _score(listen, streams, taken.used, taken.shown)
+            scores.append(total([score.of_label(n) for n in taken.shown if opposite(n, taken)]))
         _row(title, _share(fired), _f1(scores))
 
 
@@ -247,11 +252,13 @@ def webcam(flags) -> None:
     """Six commands from the takes at 4 and 6 m."""
     _head("Webcam commands", "F1, all other takes", "F1, the six alone", "own takes heard right")
     everything, six, models = [], [], []
-    for lesson, streams in map(lessons.commands, lessons.people("webcam_commands", flags.people)):
-        models.append(_taught(lesson)[0])
-        everything.append(_score(_listener(models[-1]), streams, lesson.used, lesson.shown))
-        known = [stream for stream in streams if stream.spans[0].label in lesson.shown]
-        six.append(_score(_listener(models[-1]), known, lesson.used))
+    for taken, streams in map(
+        teaching_sets.commands, teaching_sets.people("webcam_commands", flags.people)
+    ):
+        models.append(_taught(taken)[0])
+        everything.append(_score(_listener(models[-1]), streams, taken.used, taken.shown))
+        known = [stream for stream in streams if stream.spans[0].label in taken.shown]
+        six.append(_score(_listener(models[-1]), known, taken.used))
     _row(OURS, _f1(everything), _f1(six), _own_takes(models))
 
 
@@ -260,26 +267,29 @@ def takes(flags) -> None:
     _head("By the number of takes", "F1, same person", "F1, other people")
     for count in (1, 2, 3, 5):
         same, others = [], []
-        for person in lessons.people("msrc12", flags.people)[:FEW_TEACHERS]:
+        for person in teaching_sets.people("msrc12", flags.people)[:FEW_TEACHERS]:
             listen = _listener(_whole("msrc12", person, count)[0])
-            used = lessons.lesson("msrc12", person, count).used
-            same.append(_score(listen, lessons.streams("msrc12", person), used))
-            others.append(_score(listen, lessons.others("msrc12", person)))
+            used = teaching_sets.of_person("msrc12", person, count).used
+            same.append(_score(listen, teaching_sets.streams("msrc12", person), used))
+            others.append(_score(listen, teaching_sets.others("msrc12", person)))
         _row(str(count), f"{total(same).f1:.3f}", f"{total(others).f1:.3f}")
 
 
 def bases(flags) -> None:
     """Each MSRC-12 gesture that KARD's model lacks is taught to that model alone."""
-    base, teacher = open_model("kard"), lessons.people("msrc12", flags.people)[0]
-    lesson, streams = lessons.lesson("msrc12", teacher), lessons.streams("msrc12", teacher)
+    base, teacher = open_model("kard"), teaching_sets.people("msrc12", flags.people)[0]
+    taken, streams = (
+        teaching_sets.of_person("msrc12", teacher),
+        teaching_sets.streams("msrc12", teacher),
+    )
     old = keeping(data.spliced("msr_action3d", base.labels), base.labels)
     old = natural.chosen(old, flags.people)
     before, losses, again = _score(_listener(base), old).f1, [], []
     for stream in (stream for stream in streams if stream.spans[0].label not in base.labels):
         label = stream.spans[0].label
-        listen = _listener(teach(label, lesson.shown[label], "kard"))
+        listen = _listener(teach(label, taken.shown[label], "kard"))
         losses.append(100 * (before - _score(listen, old).f1))
-        again.append(_score(listen, [stream], lesson.used))
+        again.append(_score(listen, [stream], taken.used))
     _head("Taught on KARD's model", "F1, same person", "points of F1 that its actions lose")
     _row(OURS, f"{total(again).f1:.3f}", f"{np.mean(losses):.1f}, at most {max(losses):.1f}")
 

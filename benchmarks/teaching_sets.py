@@ -27,7 +27,7 @@ REVERSIBLE = {
 }
 
 
-class Lesson(NamedTuple):
+class TeachingSet(NamedTuple):
     """What one person shows."""
 
     shown: dict[str, list[Recording]]  # uncut, by label
@@ -38,10 +38,10 @@ class Lesson(NamedTuple):
         found = ([find_take(r.frames, n, r.name) for r in own] for n, own in self.shown.items())
         return [take for own in found for take in agreeing(own)]
 
-    def of(self, labels: Collection[str]) -> "Lesson":
+    def of(self, labels: Collection[str]) -> "TeachingSet":
         """Only some of the actions."""
         shown = {label: own for label, own in self.shown.items() if label in labels}
-        return Lesson(shown, frozenset(take for take in self.used if take[1].label in labels))
+        return TeachingSet(shown, frozenset(take for take in self.used if take[1].label in labels))
 
 
 def people(name: str, who: str) -> list[str]:
@@ -70,7 +70,7 @@ def others(name: str, person: str) -> list[Recording]:
     return [stream for other in following(name, person) for stream in streams(name, other)]
 
 
-def lesson_of(recordings: Sequence[Recording], count: int) -> Lesson:
+def first_takes(recordings: Sequence[Recording], count: int) -> TeachingSet:
     """The first performances. One that `teach` refuses is followed by the next, and is tested."""
     shown, used = {}, set()
     for stream in recordings:
@@ -80,39 +80,39 @@ def lesson_of(recordings: Sequence[Recording], count: int) -> Lesson:
                     find_take(frames, span.label, stream.name)
                     shown.setdefault(span.label, []).append(Recording(stream.name, frames))
                     used.add((stream.name, span))
-    return Lesson(shown, frozenset(used))
+    return TeachingSet(shown, frozenset(used))
 
 
 @cache
-def lesson(name: str, person: str, count: int = 2) -> Lesson:
+def of_person(name: str, person: str, count: int = 2) -> TeachingSet:
     """A person shows every action of a dataset."""
-    return lesson_of(streams(name, person), count)
+    return first_takes(streams(name, person), count)
 
 
-def few(name: str, person: str, count: int = 3) -> Lesson:
+def few(name: str, person: str, count: int = 3) -> TeachingSet:
     """A person shows a few actions, so that the others are unknown."""
-    whole = lesson(name, person)
+    whole = of_person(name, person)
     return whole.of(np.random.default_rng(int(person)).permutation(sorted(whole.shown))[:count])
 
 
-def commands(person: str) -> tuple[Lesson, list[Recording]]:
+def commands(person: str) -> tuple[TeachingSet, list[Recording]]:
     """Six webcam commands from the takes at 4 and 6 m, and all takes of the person's half.
 
     The clips end while a pose is still held, so a tested one is given another second of it.
     """
     name = "webcam_commands"
     far = [r for r in streams(name, person) if r.name.endswith("_full")]
-    shown = lesson_of(far, 2).of(COMMANDS)
+    shown = first_takes(far, 2).of(COMMANDS)
     used = {stream for stream, _ in shown.used}
     own = streams(name, person) + others(name, person)
     return shown, [_held_on(clip) for clip in own if clip.name not in used]
 
 
-def swipes(person: str) -> tuple[Lesson, list[Recording]]:
+def swipes(person: str) -> tuple[TeachingSet, list[Recording]]:
     """Kinder-Gator's two swipes, which has one take a person: by two people, and by the rest."""
     everyone = [person, *following("kinder_gator", person)]
     own = [r for p in everyone for r in streams("kinder_gator", p) if "swip" in r.spans[0].label]
-    return lesson_of(own, 2), own
+    return first_takes(own, 2), own
 
 
 @cache
@@ -122,9 +122,9 @@ def both_ways(name: str, person: str) -> list[Recording]:
     return [*own, *map(_backwards, own)]
 
 
-def directions(name: str, person: str) -> tuple[Lesson, list[Recording]]:
+def directions(name: str, person: str) -> tuple[TeachingSet, list[Recording]]:
     """Pairs that differ only in direction, and a stream of each tester's other performances."""
-    shown = lesson_of(both_ways(name, person), 2)
+    shown = first_takes(both_ways(name, person), 2)
     used = {stream for stream, _ in shown.used}
     everyone = (both_ways(name, tester) for tester in (person, *following(name, person)))
     clips = (cut_clips(r for r in own if r.name not in used) for own in everyone)
