@@ -96,6 +96,7 @@ def commands(scale):
             for what, *words in (
                 (length, "recognize", bag),
                 (length, "inspect", bag),
+                (length, "review", bag, "--html", folder / "review.html"),
                 (length, "convert", bag, "-o", folder / "bag.csv"),
                 (f"{length} of CSV", "recognize", folder / "bag.csv"),
                 (size, "train", table, "-o", model),
