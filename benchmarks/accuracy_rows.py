@@ -9,13 +9,12 @@ import numpy as np
 from benchmarks import data, natural
 from benchmarks.contenders import KARD, Listener, classifiers, listener
 from benchmarks.disturbances import DISTURBANCES
-from skel_action_ros.body.recording import Dataset, Recording
+from skel_action_ros.body.recording import Dataset, Recording, keeping
 from skel_action_ros.learn.evaluation.cutting import cut_clips
 from skel_action_ros.learn.evaluation.evaluate import (
     clip_outcome,
     evaluate_method,
     heard,
-    keeping,
     listen,
 )
 from skel_action_ros.learn.evaluation.metrics import Score, covers, total

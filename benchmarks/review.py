@@ -19,9 +19,9 @@ from functools import cache
 import numpy as np
 
 from benchmarks import data, natural, running, teaching_sets
-from skel_action_ros.body.recording import NOTHING, Recording
+from skel_action_ros.body.recording import NOTHING, Recording, keeping
 from skel_action_ros.learn.evaluation.cutting import cut_clips
-from skel_action_ros.learn.evaluation.evaluate import heard, keeping, listen
+from skel_action_ros.learn.evaluation.evaluate import heard, listen
 from skel_action_ros.learn.evaluation.metrics import GRACE, Score, total
 from skel_action_ros.learn.evaluation.splice import splice
 from skel_action_ros.learn.teaching.teach import add_takes, names_a_side, open_base

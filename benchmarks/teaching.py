@@ -25,10 +25,9 @@ from benchmarks.development import run_of
 from benchmarks.subsequence import Choice, SubsequenceDtw
 from benchmarks.teaching_sets import TeachingSet
 from skel_action_ros import Recognizer, teach
-from skel_action_ros.body.recording import Recording
+from skel_action_ros.body.recording import Recording, keeping
 from skel_action_ros.features.stream import Run
 from skel_action_ros.learn.archive import recordings_of
-from skel_action_ros.learn.evaluation.evaluate import keeping
 from skel_action_ros.learn.evaluation.metrics import Score, covers, score_events, total
 from skel_action_ros.learn.fused.sides import names_a_side
 from skel_action_ros.learn.hearing import Hearing, takes_of

@@ -1,6 +1,6 @@
 """Frames together with what is known to happen in them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -44,3 +44,8 @@ class Dataset:
     recordings: tuple[Recording, ...]
     credit: str = ""
     licence: str = ""
+
+
+def keeping(recordings: Sequence[Recording], labels: Collection[str]) -> list[Recording]:
+    """The same recordings, in which actions other than `labels` are background."""
+    return [replace(r, spans=tuple(s for s in r.spans if s.label in labels)) for r in recordings]

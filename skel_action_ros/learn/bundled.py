@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import sklearn  # noqa: F401  # loaded now, so that the limit on threads covers it
 from threadpoolctl import threadpool_limits
 
 from skel_action_ros.body.recording import Dataset

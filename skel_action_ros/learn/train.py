@@ -10,7 +10,6 @@ from skel_action_ros.learn.archive import recordings_of, with_recordings
 from skel_action_ros.learn.fused import blank
 from skel_action_ros.learn.fused.fit import fit
 from skel_action_ros.learn.hearing import Hearing, mended, takes_of
-from skel_action_ros.learn.papers import readout
 from skel_action_ros.learn.teaching import refit as teaching
 from skel_action_ros.recognize.model import Credit, Model
 from skel_action_ros.settings.recognition import check_method
@@ -68,6 +67,8 @@ def _fit(
     elif sided:
         raise SkelActionError(f"the {method} method has no sided actions: use fused")
     else:
+        from skel_action_ros.learn.papers import readout  # scikit-learn takes a second to load
+
         # Labelled ones first, so that their random draws do not depend on where background is.
         model = readout.fit(method, sorted(recordings, key=lambda r: not r.spans), rivals)
     return mended(model, recordings)[0]

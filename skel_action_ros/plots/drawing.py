@@ -9,19 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from skel_action_ros.arrays import F64, Array
+from skel_action_ros.arrays import F64
 from skel_action_ros.atomic import replacing
-from skel_action_ros.body import joints as j
 from skel_action_ros.body.frames import Frames
-from skel_action_ros.errors import SkelActionError
+from skel_action_ros.plots.stick_figure import BONES, COLOURS, bounds, projected
 
-INK, LEFT, RIGHT = "#263238", "#1e88e5", "#f4511e"
-
-BONES = np.array([(j.LEFT_HIP, j.RIGHT_HIP), *j.BONES, (j.HEAD, j.HEAD)])
-COLOURS = [
-    (INK, LEFT, RIGHT, LEFT, RIGHT)[end // 3] if start // 3 == end // 3 else INK
-    for start, end in BONES
-]
 _WIDTHS = np.where(BONES[:, 0] == BONES[:, 1], 4.5, 1.0)  # the head is a thick dot
 _PANELS = 8
 _SMALLEST = 2.0  # points: the longest label fits at this size
@@ -44,16 +36,6 @@ def fit(text: Text, words: str, size: float, left: float, right: float) -> Bbox:
     return box.translated(shift, 0)
 
 
-def projected(joints: Array, degrees: float = 0.0) -> F64:
-    """Upright points (..., 3) as (..., 2): to the right, and up.
-
-    The view is the camera's, or from `degrees` round to its right.
-    """
-    turn = np.radians(degrees)
-    points: F64 = joints @ np.array([(np.sin(turn), 0), (-np.cos(turn), 0), (0, 1)])
-    return points
-
-
 class Skeletons:
     """Any number of stick figures as one artist: left limbs blue, right limbs orange."""
 
@@ -68,16 +50,6 @@ class Skeletons:
         bones = points[:, BONES]
         bones[:, -1, 1, 1] += 0.03  # a line of no length would not be drawn
         self.artist.set_segments(list(bones.reshape(-1, 2, 2)))
-
-
-def bounds(points: F64) -> tuple[F64, F64]:
-    """The corners of a box around `points` (..., 2), with a margin and without stray joints."""
-    seen = points[np.isfinite(points).all(axis=-1)]
-    if not len(seen):
-        raise SkelActionError("nobody is seen, so there is nothing to draw: check the recording")
-    low, high = np.percentile(seen, (0.1, 99.9), axis=0)
-    margin = 0.08 * max((high - low).max(), 0.5)
-    return low - margin, high + margin
 
 
 def contact_sheet(frames: Frames, path: Path, title: str = "") -> None:

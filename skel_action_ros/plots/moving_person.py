@@ -4,7 +4,7 @@ import numpy as np
 
 from skel_action_ros.arrays import F32, F64, Array
 from skel_action_ros.learn.evaluation.cutting import resample
-from skel_action_ros.plots import drawing
+from skel_action_ros.plots import stick_figure
 
 RATE = 12.0  # pictures a second
 _WIDTH, _HEIGHT = 304, 190  # pixels of the SVG
@@ -31,9 +31,12 @@ class MovingPerson:
     def svg(self) -> str:
         """Left limbs are blue and right limbs orange. It needs the style of `markup`."""
         lines = self._lines(_WIDTH, _HEIGHT - 14)
-        colours = np.array(drawing.COLOURS * len(_VIEWS))
-        heads = np.tile(drawing.BONES[:, 0] == drawing.BONES[:, 1], len(_VIEWS))
-        parts = [(colours == ink) & ~heads for ink in (drawing.INK, drawing.LEFT, drawing.RIGHT)]
+        colours = np.array(stick_figure.COLOURS * len(_VIEWS))
+        heads = np.tile(stick_figure.BONES[:, 0] == stick_figure.BONES[:, 1], len(_VIEWS))
+        parts = [
+            (colours == ink) & ~heads
+            for ink in (stick_figure.INK, stick_figure.LEFT, stick_figure.RIGHT)
+        ]
         paths = []
         for part in (*parts, heads) if len(lines) else ():
             poses = [_path(pose) for pose in lines[:, part]]
@@ -58,7 +61,7 @@ class MovingPerson:
         ring = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2) * height / 22
         along = np.linspace(0, 1, height)[:, None, None]
         for lines in self._lines(width, height):
-            heads = lines[len(drawing.BONES) - 1 :: len(drawing.BONES), :1] + ring
+            heads = lines[len(stick_figure.BONES) - 1 :: len(stick_figure.BONES), :1] + ring
             points = np.vstack([*(lines[:, 0] + along * (lines[:, 1] - lines[:, 0])), *heads])
             x, y = points[((points >= 0) & (points < (width, height))).all(axis=1)].astype(int).T
             cells = np.zeros((rows, columns), int)
@@ -69,16 +72,16 @@ class MovingPerson:
     def _lines(self, width: float, height: float) -> Array:
         """(pictures, bones of both views, 2 ends, 2) in a box whose y points down."""
         if not np.isfinite(self._joints).all(axis=-1).any():
-            return np.zeros((0, len(_VIEWS) * len(drawing.BONES), 2, 2))
-        views = [drawing.projected(self._joints, degrees) for degrees in _VIEWS]
-        low, high = np.transpose([drawing.bounds(view) for view in views], (1, 0, 2))
+            return np.zeros((0, len(_VIEWS) * len(stick_figure.BONES), 2, 2))
+        views = [stick_figure.projected(self._joints, degrees) for degrees in _VIEWS]
+        low, high = np.transpose([stick_figure.bounds(view) for view in views], (1, 0, 2))
         cell = np.array([width / len(views), height])
         scale = (cell / (high - low)).min() * np.array([1, -1])
         placed = (
             (view - (low[n] + high[n]) / 2) * scale + cell * (n + 0.5, 0.5)
             for n, view in enumerate(views)
         )
-        return np.concatenate([points[:, drawing.BONES] for points in placed], axis=1)
+        return np.concatenate([points[:, stick_figure.BONES] for points in placed], axis=1)
 
 
 def _path(lines: Array) -> str:

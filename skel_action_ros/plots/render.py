@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from skel_action_ros.arrays import F32, U8
 from skel_action_ros.body.frames import Frames
-from skel_action_ros.plots import drawing
+from skel_action_ros.plots import drawing, stick_figure
 from skel_action_ros.plots.gif import write_gif
 from skel_action_ros.plots.replay import Moment, replay
 from skel_action_ros.recognize.events import POINT, Event
@@ -44,7 +44,7 @@ def render(
     colours = {label: _COLOURS[index % len(_COLOURS)] for index, label in enumerate(fired)}
     thresholds = recognizer.classifier.thresholds
     pictures = _Screen(moments, recognizer.labels, thresholds, colours, caption).pictures()
-    inks = (drawing.INK, drawing.LEFT, drawing.RIGHT, _GREY, *_COLOURS)
+    inks = (stick_figure.INK, stick_figure.LEFT, stick_figure.RIGHT, _GREY, *_COLOURS)
     progress = tqdm(pictures, "drawing", len(moments), leave=False, disable=None)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
@@ -72,7 +72,7 @@ class _Screen:
         self._thresholds = thresholds
         points = (part.reshape(-1, 3) for m in moments for part in (m.joints, m.rays))
         everything = np.concatenate([np.empty((0, 3)), *points])
-        low, high = drawing.bounds(drawing.projected(everything, _VIEW))
+        low, high = stick_figure.bounds(stick_figure.projected(everything, _VIEW))
         figure = Figure(figsize=(8.4, 3.4), dpi=100, facecolor="white")
         self._canvas: Any = FigureCanvasAgg(figure)
 
@@ -86,11 +86,11 @@ class _Screen:
         self._ray = FancyArrowPatch((0, 0), (1, 1), arrowstyle="-|>", mutation_scale=14, lw=1.6)
         stage.add_artist(self._ray).set(animated=True, color=colours.get(POINT, _GREY))
         figure.draw_without_rendering()  # text can be measured from here on
-        below = figure.text(0.19, 0.03, "", ha="center", color=drawing.INK)
+        below = figure.text(0.19, 0.03, "", ha="center", color=stick_figure.INK)
         drawing.fit(below, caption, 8, *stage.bbox.intervalx)
 
-        figure.text(0.45, 0.91, "/action", size=10, family="monospace", color=drawing.INK)
-        figure.text(0.98, 0.91, "- - threshold", ha="right", size=8, color=drawing.INK)
+        figure.text(0.45, 0.91, "/action", size=10, family="monospace", color=stick_figure.INK)
+        figure.text(0.98, 0.91, "- - threshold", ha="right", size=8, color=stick_figure.INK)
         self._headline = figure.text(0.45, 0.79, "", weight="bold", animated=True)
         self._scores = figure.add_axes((0.45, 0.26, 0.53, 0.46))
         self._patches = figure.add_axes((0.45, 0.15, 0.53, 0.07))
@@ -129,14 +129,16 @@ class _Screen:
         for axes, name in ((self._scores, "raw\nscore"), (self._patches, "CMLP")):
             axes.clear()
             axes.set_xlim(first * _PERIOD, (first + span) * _PERIOD)
-            axes.set_ylabel(name, size=8, color=drawing.INK, rotation=0, ha="right", va="center")
-            axes.tick_params(labelsize=8, color=_GREY, labelcolor=drawing.INK, length=2)
+            axes.set_ylabel(
+                name, size=8, color=stick_figure.INK, rotation=0, ha="right", va="center"
+            )
+            axes.tick_params(labelsize=8, color=_GREY, labelcolor=stick_figure.INK, length=2)
             for side, spine in axes.spines.items():
                 spine.set(color=_GREY, visible=axes is self._scores and side in ("left", "bottom"))
         self._scores.set(ylim=(0, 1.3), yticks=(0, 1), xticks=())
         self._scores.spines["left"].set_bounds(0, 1)
         self._patches.set(ylim=(0, 1), yticks=())
-        self._patches.set_xlabel("seconds", size=8, color=drawing.INK, labelpad=2)
+        self._patches.set_xlabel("seconds", size=8, color=stick_figure.INK, labelpad=2)
 
     def _plot_thresholds(self, page: list[Moment]) -> None:
         """Those of the labels that fire or come near it, or else that of the nearest."""
@@ -178,15 +180,15 @@ class _Screen:
         for patch, members in groupby(moment.patch for moment in page):
             count = len(list(members))
             if patch >= 0:
-                shade = (_GREY, drawing.INK)[patch % 2]
+                shade = (_GREY, stick_figure.INK)[patch % 2]
                 self._patches.axvspan(at * _PERIOD, (at + count) * _PERIOD, color=shade, lw=0)
             at += count
 
     def _draw_people(self, moment: Moment) -> None:
-        points = drawing.projected(moment.joints, _VIEW)
+        points = stick_figure.projected(moment.joints, _VIEW)
         self._skeletons.show(points)
         self._stage.draw_artist(self._skeletons.artist)
-        for hand, beyond in drawing.projected(moment.rays, _VIEW):
+        for hand, beyond in stick_figure.projected(moment.rays, _VIEW):
             self._ray.set_positions(hand, beyond)
             self._stage.draw_artist(self._ray)
         acting = [(body, act) for body, act in zip(points, moment.actions, strict=True) if act]

@@ -9,7 +9,7 @@ from PIL import Image, ImageColor, ImageSequence
 from skel_action_ros.body import joints as j
 from skel_action_ros.body.frames import Frames
 from skel_action_ros.errors import SkelActionError
-from skel_action_ros.plots import drawing
+from skel_action_ros.plots import drawing, stick_figure
 from skel_action_ros.plots.gif import write_gif
 from skel_action_ros.synthetic import perform
 
@@ -25,7 +25,7 @@ def test_a_sheet_shows_a_raised_right_arm_high_on_the_left(tmp_path):
     drawing.contact_sheet(Frames.of_person([0.0], joints), tmp_path / "a.png", r"$\nonsense$")
     with Image.open(tmp_path / "a.png") as sheet:
         front = sheet.crop((0, 0, sheet.width, sheet.height // 2))
-    right, left = where(front, drawing.RIGHT), where(front, drawing.LEFT)
+    right, left = where(front, stick_figure.RIGHT), where(front, stick_figure.LEFT)
     assert right[0].min() < left[0].min() - 30
     assert right[1].mean() < left[1].mean()
 
@@ -53,8 +53,8 @@ def test_a_label_is_moved_or_shrunk_but_never_cut(words, x):
 def test_a_gif_reads_back_as_it_was_drawn(tmp_path):
     pictures = np.full((4, 20, 30, 3), 255, np.uint8)
     for index, picture in enumerate(pictures):
-        picture[5:9, 4 * index : 4 * index + 6] = ImageColor.getrgb(drawing.LEFT)
-    write_gif(pictures, [drawing.INK, drawing.LEFT], 70, tmp_path / "a.gif")
+        picture[5:9, 4 * index : 4 * index + 6] = ImageColor.getrgb(stick_figure.LEFT)
+    write_gif(pictures, [stick_figure.INK, stick_figure.LEFT], 70, tmp_path / "a.gif")
     with Image.open(tmp_path / "a.gif") as gif:
         assert (gif.info["duration"], gif.info["loop"]) == (70, 0)
         read = [np.asarray(frame.convert("RGB")) for frame in ImageSequence.Iterator(gif)]

@@ -64,6 +64,14 @@ def test_recognition_needs_no_training_library():
     assert not {"sklearn", "matplotlib", "rosbags", "rclpy"} & set(run(code).split())
 
 
+def test_teaching_training_and_review_start_without_the_slowest_libraries():
+    modules = "cli.teaching.teach_run", "cli.reviewing.review_run", "learn.train"
+    code = "".join(f"import skel_action_ros.{name}; " for name in modules)
+    assert not {"sklearn", "matplotlib"} & set(
+        run(code + "import sys; print(*sys.modules)").split()
+    )
+
+
 def test_the_flight_recorder_needs_none_either():
     code = "import sys, skel_action_ros.review.flight_recorder; print(*sys.modules)"
     assert not {"sklearn", "matplotlib", "rosbags", "skel_action_ros.learn"} & set(

@@ -1,13 +1,13 @@
 """Test a method under a protocol, or a fitted model, on labelled data."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from skel_action_ros.body.recording import Dataset, Recording
+from skel_action_ros.body.recording import Dataset, Recording, keeping
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.learn.clips.estimator import ActionClassifier
 from skel_action_ros.learn.evaluation.cutting import Clip, cut_clips
@@ -34,11 +34,6 @@ Fit = Callable[[Dataset], Model]
 
 _BY_PERSON = ("new-person", "cross-subject")
 _MOST_FOLDS = 12  # with more people than this, `auto` is cross-subject
-
-
-def keeping(recordings: Sequence[Recording], labels: Collection[str]) -> list[Recording]:
-    """The same recordings, in which actions other than `labels` are background."""
-    return [replace(r, spans=tuple(s for s in r.spans if s.label in labels)) for r in recordings]
 
 
 def classify(fold: Fold[Clip], method: str) -> list[str]:

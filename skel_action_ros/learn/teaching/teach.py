@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 from skel_action_ros import synthetic
 from skel_action_ros.body import ids
-from skel_action_ros.body.recording import NO_ACTION, NOTHING, Recording
+from skel_action_ros.body.recording import NO_ACTION, NOTHING, Recording, keeping
 from skel_action_ros.errors import SkelActionError
 from skel_action_ros.io.timeline import stamped
 from skel_action_ros.learn.archive import recordings_of, with_recordings
-from skel_action_ros.learn.evaluation.evaluate import keeping
 from skel_action_ros.learn.fused import blank, sides
 from skel_action_ros.learn.fused.fit import fit, labels_of
 from skel_action_ros.learn.hearing import Fault, Hearing, mended, takes_of
