@@ -34,6 +34,8 @@ def public_data(tmp_path_factory):
     root = Path(os.environ.get("SKEL_ACTION_DATA") or tmp_path_factory.mktemp("data"))
 
     def folder(name):
+        if (ARCHIVES / name).is_dir():
+            return ARCHIVES / name
         if not (root / name).is_dir():
             archive = ARCHIVES / f"{name}.tar.xz"
             if not archive.is_file():

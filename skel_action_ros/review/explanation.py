@@ -50,7 +50,7 @@ class Explained(NamedTuple):
     def matches(self) -> list[tuple[str, Match]]:
         """Those that there are, each with its caption."""
         both = ("Nearest take", self.take), ("Nearest rival", self.rival)
-        return [(f"{role}: {m.name}, at {m.distance:.2f}", m) for role, m in both if m]
+        return [(f"{role}: {m.name}, distance {m.distance:.2f}", m) for role, m in both if m]
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON."""

@@ -101,7 +101,9 @@ def test_a_label_that_cannot_come_is_named_once_with_its_remedy_before_anyone_is
         [
             "'fly': choose from nod",
             "'shrug': add it to the `actions` setting, which is nod",
-            f"'{ours}': launch with model:=bundled (or --model bundled), which has it, or",
-            "'high_arm_wave': launch with model:=kard (or --model kard), which has it, or",
+            f"'{ours}': launch with model:=bundled (or --model bundled), which has it, or "
+            "choose from nod",
+            "'high_arm_wave': launch with model:=kard (or --model kard), which has it, or "
+            "choose from nod",
         ]
     )
