@@ -1,6 +1,5 @@
 """How time grows with people, classes, references, rate and length, and each driver's share."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -109,11 +108,14 @@ def commands(scale):
 
 
 def _peak_megabytes(*words):
-    command = [sys.executable, "-m", "skel_action_ros", *map(str, words)]
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert not status, command
-    return usage.ru_maxrss / 1024
+    """The command reads its own peak, since `ru_maxrss` starts from that of its parent."""
+    code = (
+        "import sys; from skel_action_ros.cli.main import main; status = main(sys.argv[1:]); "
+        "print(open('/proc/self/status').read()); sys.exit(status)"
+    )
+    command = [sys.executable, "-c", code, *map(str, words)]
+    said = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return int(said.partition("VmHWM:")[2].split()[0]) * 1024e-6
 
 
 def memory(scale):
