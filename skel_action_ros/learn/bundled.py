@@ -1,7 +1,8 @@
 """Make the models that the package ships: `python -m skel_action_ros.learn.bundled DATA [NAME…]`.
 
 DATA is a folder that holds `kard/` and `precog/` as published, and the open sets as
-`motion/NAME.npz`. The same data gives the same models. None of them keeps a recording.
+`motion/NAME.npz`. The same data gives the same models, apart from rounding. None of them keeps a
+recording.
 """
 
 import argparse
