@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections import deque
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from itertools import count, cycle
 from pathlib import Path
@@ -86,7 +86,10 @@ class Program(subprocess.Popen):
     def children(self):
         """The process id of each of a graph's processes, by name."""
         pids = Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split()
-        lines = {pid: Path(f"/proc/{pid}/cmdline").read_text().split("\0") for pid in pids}
+        lines = {}
+        for pid in pids:
+            with suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
+                lines[pid] = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
         ours = "skel_action_ros.ros.launching.main"
         return {w[w.index(ours) + 1]: int(pid) for pid, w in lines.items() if ours in w}
 
