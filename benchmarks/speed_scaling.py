@@ -69,9 +69,14 @@ def drivers(scale):
             yield row(f"decoding {driver}, {count} in view", each, unit="µs a body")
 
 
+def _python(*words):
+    """What Python prints, run in this checkout."""
+    command, checkout = [sys.executable, *map(str, words)], Path(__file__).parents[1]
+    return subprocess.run(command, check=True, capture_output=True, text=True, cwd=checkout).stdout
+
+
 def _command(*words):
-    command = [sys.executable, "-m", "skel_action_ros", *map(str, words)]
-    subprocess.run(command, check=True, capture_output=True, cwd=Path(__file__).parents[1])
+    _python("-m", "skel_action_ros", *words)
 
 
 def commands(scale):
@@ -113,9 +118,7 @@ def _peak_megabytes(*words):
         "import sys; from skel_action_ros.cli.main import main; status = main(sys.argv[1:]); "
         "print(open('/proc/self/status').read()); sys.exit(status)"
     )
-    command = [sys.executable, "-c", code, *map(str, words)]
-    said = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return int(said.partition("VmHWM:")[2].split()[0]) * 1024e-6
+    return int(_python("-c", code, *words).partition("VmHWM:")[2].split()[0]) * 1024e-6
 
 
 def memory(scale):

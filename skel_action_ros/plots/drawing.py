@@ -12,9 +12,9 @@ from matplotlib.transforms import Bbox
 from skel_action_ros.arrays import F64
 from skel_action_ros.atomic import replacing
 from skel_action_ros.body.frames import Frames
-from skel_action_ros.plots.stick_figure import BONES, COLOURS, bounds, projected
+from skel_action_ros.plots.stick_figure import BONES, COLOURS, IS_HEAD, bounds, projected
 
-_WIDTHS = np.where(BONES[:, 0] == BONES[:, 1], 4.5, 1.0)  # the head is a thick dot
+_WIDTHS = np.where(IS_HEAD, 4.5, 1.0)  # the head is a thick dot
 _PANELS = 8
 _SMALLEST = 2.0  # points: the longest label fits at this size
 

@@ -32,7 +32,7 @@ class MovingPerson:
         """Left limbs are blue and right limbs orange. It needs the style of `markup`."""
         lines = self._lines(_WIDTH, _HEIGHT - 14)
         colours = np.array(stick_figure.COLOURS * len(_VIEWS))
-        heads = np.tile(stick_figure.BONES[:, 0] == stick_figure.BONES[:, 1], len(_VIEWS))
+        heads = np.tile(stick_figure.IS_HEAD, len(_VIEWS))
         parts = [
             (colours == ink) & ~heads
             for ink in (stick_figure.INK, stick_figure.LEFT, stick_figure.RIGHT)

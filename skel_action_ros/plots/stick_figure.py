@@ -9,6 +9,7 @@ from skel_action_ros.errors import SkelActionError
 INK, LEFT, RIGHT = "#263238", "#1e88e5", "#f4511e"
 
 BONES = np.array([(j.LEFT_HIP, j.RIGHT_HIP), *j.BONES, (j.HEAD, j.HEAD)])
+IS_HEAD = BONES[:, 0] == BONES[:, 1]  # a bone of no length
 COLOURS = [
     (INK, LEFT, RIGHT, LEFT, RIGHT)[end // 3] if start // 3 == end // 3 else INK
     for start, end in BONES
